@@ -1,0 +1,8 @@
+"""Upper bounds on input, set well above what a real corpus holds."""
+
+MAX_UPLOAD_BYTES = 200 * 1024**2
+MAX_UNPACKED_BYTES = 1024**3
+MAX_TEXT_LENGTH = 100_000
+MAX_MARKS_PER_TEXT = 2_000
+MAX_NAME_LENGTH = 300
+MAX_COMMENT_LENGTH = 2_000

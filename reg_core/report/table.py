@@ -1,0 +1,49 @@
+"""The one table type. The page, the API, the downloads and the commands all show these."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from reg_core.version import VERSION
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """A number with its 95% interval, or no number and the reason why."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    reason: str = ""
+    n: int | None = None
+
+
+Cell = str | int | float | Estimate | None
+Style = Literal["text", "count", "percent", "decimal", "p"]
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    """`percent` cells hold fractions of 1. `link` names a kind of thing ("text") whose id each row holds under that key."""
+
+    key: str
+    label: str
+    style: Style = "text"
+    digits: int | None = None
+    link: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    slug: str
+    title: str
+    reading: str  # one plain sentence on how to read it
+    columns: Sequence[Column]
+    rows: Sequence[Mapping[str, Cell]]
+    signature: str = ""
+    notes: Sequence[str] = field(default_factory=tuple)
+
+
+def signature(**settings: object) -> str:
+    """What a reader needs to get the same numbers again, such as `regweb:0.1.0|match:case|seed:1|n:1097`."""
+    return "|".join(f"{key}:{value}" for key, value in {"regweb": VERSION, **settings}.items())

@@ -1,0 +1,44 @@
+"""Words and sentences as spans of code points."""
+
+from typing import NamedTuple
+
+import regex
+
+# A word keeps its combining accents and inner apostrophes (Aruba's); anything else is one grapheme, so an emoji is whole.
+_TOKEN = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:['’]\p{L}[\p{L}\p{N}\p{M}]*)*|(?!\s)\X")
+_SENTENCE_BREAK = regex.compile(r"""[.!?]["'”’)\]]*\s+(?=["'“‘(\[]?[\p{Lu}\p{Lo}\p{N}])|\n\s*\n\s*""")
+_ABBREVIATION = regex.compile(
+    r"(?:\b\p{Lu}|\b(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|Mts|Ft|Jr|Sr|Gen|Col|Lt|Capt|Rev|No|Inc|Ltd|Co|ca?|b|d|r|fl|vs|pop|approx"
+    r"|est|lit|e\.g|i\.e))\.$"
+)
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+def tokenize(body: str) -> list[Span]:
+    """The words and punctuation marks of a text."""
+    return [Span(*match.span()) for match in _TOKEN.finditer(body)]
+
+
+def sentence_starts(body: str) -> list[int]:
+    """Where each sentence begins. Initials and common abbreviations end no sentence; an empty line always does."""
+    starts = [len(body) - len(body.lstrip())]
+    for match in _SENTENCE_BREAK.finditer(body):
+        abbreviated = _ABBREVIATION.search(body, max(0, match.start() - 8), match.start() + 1)
+        if starts[-1] < match.end() < len(body) and (not abbreviated or match.group().count("\n") > 1):
+            starts.append(match.end())
+    return starts
+
+
+def opens_sentence(before: str) -> bool:
+    """Whether the word that follows `before` is the first of its sentence."""
+    tail = before[-40:].rstrip("\"'“‘([")
+    return sentence_starts(tail + "X")[-1] == len(tail)
+
+
+def first_sentences(body: str, count: int) -> str:
+    starts = sentence_starts(body)
+    return (body[: starts[count]] if len(starts) > count else body).strip()

@@ -1,0 +1,3 @@
+from regweb.cli import main
+
+main()

@@ -1,0 +1,26 @@
+"""The `regweb` command. Its modules import heavy packages inside their commands, so that `--help` is instant."""
+
+import sys
+
+import typer
+
+from reg_core.errors import InputError
+from regweb.cli import corpus, hosting, projects, rewriting, statistics, studies, systems
+
+app = typer.Typer(
+    help="Annotate referring expressions, run studies on them, and evaluate generators.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for module in (hosting, projects, studies, corpus, statistics, systems, rewriting):
+    app.add_typer(module.app)
+
+
+def main() -> None:
+    try:
+        app(prog_name="regweb")
+    except InputError as error:
+        sys.exit(f"regweb: {error}")
+    except OSError as error:
+        sys.exit(f"regweb: {error.filename}: {error.strerror}" if error.filename else f"regweb: {error}")
