@@ -1,0 +1,174 @@
+"""What English calls a thing: the variants of its name, its category noun and its pronouns."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from reg_core.corpus import Role
+from reg_core.tokens import first_sentences
+
+Gender = Literal["male", "female", "neuter", "plural", "unknown"]  # unknown: a person, and nothing says which
+GENDERS: tuple[Gender, ...] = get_args(Gender)
+
+_PERSONAL: dict[Gender, dict[Role, str]] = {
+    "male": {"subject": "he", "object": "him", "possessive": "his"},
+    "female": {"subject": "she", "object": "her", "possessive": "her"},
+    "neuter": {"subject": "it", "object": "it", "possessive": "its"},
+    "plural": {"subject": "they", "object": "them", "possessive": "their"},
+}
+_REFLEXIVE: dict[Gender, str] = {"male": "himself", "female": "herself", "neuter": "itself", "plural": "themselves"}
+_GENDER_OF = {word: gender for gender, forms in _PERSONAL.items() for word in (*forms.values(), _REFLEXIVE[gender])}
+
+
+def _words(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_CATEGORIES = {"cities": "city", "countries": "country", "rivers": "river", "mountains": "mountain", "lakes": "lake"}
+_PEOPLE = _words("person people persons biography biographies")
+_MEN = _words("king emperor prince duke lord pope man businessman statesman son father husband brother monk")
+_WOMEN = _words("queen empress princess duchess lady actress woman businesswoman daughter mother wife sister nun née")
+_OCCUPATION = re.compile(
+    r"\w{3,}(?:ist|ician|ographer|rian)|\w*(?:writer|player|baller)|actor|architect|astronaut|athlete|author|coach"
+    r"|composer|diplomat|director|economist|engineer|explorer|inventor|lawyer|leader|manager|novelist|officer|painter"
+    r"|philosopher|pilot|poet|president|professor|scholar|sculptor|singer|soldier|teacher"
+)
+_DEFINITION = re.compile(r"\b(?:is|was|are|were) (?:an?|the|one of the) ((?:[^\s,.;:()]+(?:, (?=\w+ed )| )?){1,10})")
+_ENDS_NOUN_PHRASE = _words(
+    "of in on at by for from with to that which who whose where when near between within into and or as off along"
+    " about under over through after since known made built written found born held set run lying having"
+)
+_LIFE_DATES = re.compile(r"\(\s*(?:[^()]*[;,] )?(?:born|née|b\.) |\([^()]*\d{3,4}\s*[-–—][^()]*\d{3,4}\s*\)| was born ")
+_NAME_PARTICLES = _words("van von de da di du del della der den la le bin ibn al")
+_NAME_SUFFIX = re.compile(r",? (?:Jr\.?|Sr\.?)$")
+_REGNAL = re.compile(r" (?:[IVX]+|of|the)(?: |$)")
+_LANDFORM = re.compile(r"(?:Mount|Mt\.?|Monte|Cerro) (.+)")
+_RIVER = re.compile(r"River (.+)|(.+) River")
+_TAKES_ARTICLE = re.compile(r"^(?:United|River) |\b(?:Republic|Islands|River|Kingdom|Netherlands|Philippines)\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Referent:
+    names: tuple[str, ...]  # the full name first, then the shorter ones, each with its article if it takes one
+    noun: str  # "river"; "" when nothing says what it is
+    gender: Gender
+
+    @property
+    def is_person(self) -> bool:
+        return self.gender in ("male", "female", "unknown")
+
+    def pronouns(self, role: Role) -> tuple[str, ...]:
+        """The personal or possessive pronoun; both `he` and `she` for a person of unknown gender."""
+        return tuple(_PERSONAL[gender][role] for gender in self._genders)
+
+    def relatives(self, role: Role) -> tuple[str, ...]:
+        if role == "possessive":
+            return ("whose",)
+        if self.is_person:
+            return ("who",) if role == "subject" else ("whom",)
+        return ("which", "that") if role == "subject" else ("which",)
+
+    @property
+    def reflexives(self) -> tuple[str, ...]:
+        return tuple(_REFLEXIVE[gender] for gender in self._genders)
+
+    @property
+    def _genders(self) -> tuple[Gender, ...]:
+        return ("male", "female") if self.gender == "unknown" else (self.gender,)
+
+
+def describe(name: str, description: str, subdomain: str = "", expressions: Iterable[str] = ()) -> Referent:
+    """Work out a referent from its name, a text about it, and any expressions known to refer to it."""
+    noun = category_noun(description, subdomain)
+    gender = _gender(description, subdomain.strip().lower(), noun, expressions)
+    person = gender in ("male", "female", "unknown")
+    names = name_variants(name, person=person, noun=noun)
+    if not person:
+        names = tuple(_with_article(variant, description, noun) for variant in names)
+    return Referent(names, noun, gender)
+
+
+def plain_name(title: str) -> str:
+    """A title without the brackets that tell it from its namesakes: `Georgia (country)` is `Georgia`."""
+    return " ".join(re.sub(r"\s\([^()]*\)\s*$", "", title).split())
+
+
+def name_variants(title: str, *, person: bool = False, noun: str = "") -> tuple[str, ...]:
+    """The name and its short forms: `Lovelace` for Ada Lovelace, `Etna` for Mount Etna."""
+    name = plain_name(title)
+    short = _NAME_SUFFIX.sub("", name).partition(", ")[0]
+    variants = [name, short]
+    words = short.split()
+    if person and (regnal := _REGNAL.search(short)):
+        variants.append(short[: regnal.start()])
+    elif person and len(words) > 1:
+        particles = [index for index, word in enumerate(words[1:-1], 1) if word.lower() in _NAME_PARTICLES]
+        surname = " ".join(words[particles[0] :]) if particles else words[-1]
+        variants += [f"{words[0]} {surname}", surname]
+    elif found := _LANDFORM.fullmatch(short) or (noun == "river" and _RIVER.fullmatch(short)):
+        variants.append(found.group(found.lastindex or 0))
+    return tuple(dict.fromkeys(variant for variant in variants if variant))
+
+
+def category_noun(description: str, subdomain: str = "") -> str:
+    """The subdomain if it is a kind of place, and otherwise the head of `… is a civilian airport in …`."""
+    subdomain = subdomain.strip().lower()
+    if (category := _CATEGORIES.get(subdomain, subdomain)) in _CATEGORIES.values():
+        return category
+    definition = _DEFINITION.search(first_sentences(description, 1))
+    head = ""
+    for word in definition.group(1).replace(",", "").split() if definition else ():
+        participle = len(word) > 5 and word.endswith(("ed", "ing")) and word != "building"
+        if word in _ENDS_NOUN_PHRASE or (head and participle and "-" not in word):
+            break
+        head = word if word.isalpha() and word.islower() and not participle and not word.endswith("ly") else ""
+    if definition and "one of" in definition.group():
+        return re.sub("ies$", "y", head).removesuffix("s")
+    return head
+
+
+def pronoun_gender(word: str) -> Gender | None:
+    """The gender of a personal, possessive or reflexive pronoun, and None for any other word."""
+    return _GENDER_OF.get(word.lower()) if word != "IT" else None
+
+
+def possessive(expression: str, apostrophe: str = "'") -> str:
+    """`Athens's`, but `the Netherlands'` and `the islands'`."""
+    plural = expression.lower().startswith("the ") and re.search(r"[^siu]s$", expression)
+    return expression + apostrophe + ("" if plural else "s")
+
+
+def without_possessive(expression: str) -> str:
+    return re.sub(r" ?['’]s$|(?<=s) ?['’]$", "", expression)
+
+
+def _gender(description: str, subdomain: str, noun: str, expressions: Iterable[str]) -> Gender:
+    known = Counter(gender for expression in expressions if (gender := pronoun_gender(expression)))
+    if known:
+        return max(sorted(known), key=known.__getitem__)
+    if noun in _CATEGORIES.values():
+        return "neuter"
+    opening = first_sentences(description, 1)
+    words = re.findall(r"\w+", description)
+    used = Counter(pronoun_gender(word) for word in words)
+    human = used["male"] + used["female"]
+    person = subdomain in _PEOPLE or noun in _MEN | _WOMEN or _OCCUPATION.fullmatch(noun)
+    if not (person or (_LIFE_DATES.search(opening) and not used["neuter"] > human) or human > 2 * used["neuter"] + 1):
+        return "plural" if re.match(r"(?:(?!\b(?:is|was)\b).)*\b(?:are|were) ", opening) else "neuter"
+    if noun in _MEN | _WOMEN:
+        return "male" if noun in _MEN else "female"
+    if used["male"] != used["female"]:
+        return "male" if used["male"] > used["female"] else "female"
+    return "female" if "née" in words else "unknown"
+
+
+def _with_article(name: str, description: str, noun: str) -> str:
+    """Follow the description where it has the name, and the habits of English where it does not."""
+    if name.lower().startswith("the "):
+        return name
+    uses = re.findall(rf"(\b[Tt]he )?(?<!\w){re.escape(name)}(?!\w| [A-Z])", description)
+    with_article = sum(map(bool, uses))
+    habit = noun == "river" or _TAKES_ARTICLE.search(name)
+    return f"the {name}" if habit or 2 * with_article > len(uses) else name
