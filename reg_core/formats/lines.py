@@ -1,0 +1,43 @@
+"""Files with an item a line, and files with one JSON value."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import webencodings
+
+from reg_core.errors import InputError
+
+
+def read_lines(path: Path, encoding: str = "utf-8") -> list[str]:
+    """Only a line feed or carriage return ends a line, so that an odd character in an item shifts nothing."""
+    lines = _decode(path, encoding).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return lines if lines[-1] else lines[:-1]
+
+
+def without_blank_end(lines: list[str], expected: int) -> list[str]:
+    """Drop blank lines after the expected ones, which editors add."""
+    end = len(lines)
+    while end > expected and not lines[end - 1].strip():
+        end -= 1
+    return lines[:end]
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8", newline="\n")
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(_decode(path, "utf-8"))
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}: line {error.lineno} is not valid JSON ({error.msg})") from None
+
+
+def write_json(path: Path, value: object) -> None:
+    write_lines(path, [json.dumps(value, ensure_ascii=False)])
+
+
+def _decode(path: Path, encoding: str) -> str:
+    return webencodings.decode(path.read_bytes(), encoding, errors="strict")[0]
