@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from reg_core.version import VERSION
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +45,14 @@ class Table:
     rows: Sequence[Mapping[str, Cell]]
     signature: str = ""
     notes: Sequence[str] = field(default_factory=tuple)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The table by column key. An estimate `x` becomes `x`, `x_low`, `x_high` and perhaps `x_reason`."""
+        import pandas as pd
+
+        from reg_core.report.cells import flat_columns
+
+        return pd.DataFrame({flat.column.key: flat.values for flat in flat_columns(self)})
 
 
 def signature(**settings: object) -> str:
