@@ -1,0 +1,138 @@
+"""brat standoff: `X.txt` and `X.ann`. regweb adds `X.meta`, which brat ignores, for the text's id, title and so on."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from reg_core.corpus import ORIGINS, ROLES, Mention, Text
+from reg_core.errors import InputError
+from reg_core.formats.base import VERSION, Items, attempt, check_version
+from reg_core.formats.decoding import parse_json
+from reg_core.formats.files import File
+from reg_core.formats.losses import Losses
+from reg_core.formats.naming import Names
+from reg_core.formats.plain import title_of
+from reg_core.formats.spans import described, from_utf16, marked_text, same_words
+from reg_core.forms import TYPES
+from reg_core.records import Record, text_record
+
+_SPAN = re.compile(r"(T\d+)\s+(\S+) (\d{1,9} \d{1,9}(?:;\d{1,9} \d{1,9})*)(?:\s(.*))?")
+_ATTRIBUTE = re.compile(r"[AM]\d+\s+(\S+) (T\d+)(?: (\S+))?\s*")
+_NOTE = re.compile(r"#\d*\s+(\S+) (T\d+)\s(.*)")
+_ATTRIBUTES = {"Type": "type", "Origin": "origin", "Unsure": "unsure"}
+_NOTES = {"AnnotatorNotes": "comment", "Entity": "entity"}
+_CONFIGURATION = "\n".join(
+    [
+        "[entities]",
+        *ROLES,
+        "[relations]",
+        "<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:contain",
+        "[events]",
+        "[attributes]",
+        f"Type\tArg:<ENTITY>, Value:{'|'.join(TYPES)}",
+        f"Origin\tArg:<ENTITY>, Value:{'|'.join(ORIGINS)}",
+        "Unsure\tArg:<ENTITY>\n",
+    ]
+)
+
+
+def read(annotations: File, text: File | None, meta: File | None, annotator: str) -> Items:
+    if text is None:
+        raise InputError(f"its text, {annotations.path.stem}.txt, is missing")
+    given = parse_json(meta.text()) if meta else {"title": title_of(text), "annotator": annotator}
+    if isinstance(given, dict):
+        check_version(given.get("version"))
+    yield from attempt(annotations.name, _read_marks, described(text.text(), given), annotations.text())
+
+
+def _read_marks(record: Record, annotations: str) -> Iterator[Text | str]:
+    lines = [line for line in re.split(r"\r\n?|\n", annotations) if line.strip()]
+    matches = [match for line in lines if (match := _SPAN.fullmatch(line))]
+    body, offsets = _reading(record["body"], matches)
+    spans: dict[str, Record] = {}
+    for match in matches:
+        if (place := _place(match, body, offsets)) is None:
+            yield f"{match[1]} was left out: the text at {match[3]} is not the one that it quotes"
+        elif not same_words(body[slice(*place)], " ".join(_fragments(match, body, offsets))):
+            yield f"{match[1]} was left out: it is discontinuous ({match[3]}), and a mark is one stretch of text"
+        elif match[1] in spans:
+            yield f"{match[1]} stands twice, and the second was left out"
+        else:
+            spans[match[1]] = {"start": place[0], "end": place[1], "label": match[2]}
+    for line in lines:
+        if (found := _ATTRIBUTE.fullmatch(line)) and found[1] in _ATTRIBUTES:
+            spans.get(found[2], {})[_ATTRIBUTES[found[1]]] = found[3] or True
+        elif (found := _NOTE.fullmatch(line)) and found[1] in _NOTES:
+            spans.get(found[2], {})[_NOTES[found[1]]] = found[3]
+        elif re.match(r"[REAMN#*]\d*\s", line):
+            yield f"brat's {_kind(line)} were not read"
+        elif not _SPAN.fullmatch(line):
+            yield f"the line {line[:40]!r} is not brat's format, and was left out"
+    yield from marked_text(record | {"body": body}, list(spans.values()))
+
+
+def _kind(line: str) -> str:
+    kinds = {"R": "relations", "*": "relations", "E": "events", "N": "normalisations", "#": "notes on other things"}
+    return kinds.get(line[0], "attributes other than Type, Origin and Unsure")
+
+
+def _reading(body: str, matches: list[re.Match[str]]) -> tuple[str, dict[int, int]]:
+    """brat counts code points, but its quoted words also reveal UTF-16 units, or a text that has since gained CRLF."""
+    readings = (
+        (text, offsets)
+        for text in dict.fromkeys([body, body.replace("\r\n", "\n")])
+        for offsets in ({offset: offset for offset in range(len(text) + 1)}, from_utf16(text))
+    )
+    return max(readings, key=lambda reading: sum(_place(match, *reading) is not None for match in matches))
+
+
+def _place(match: re.Match[str], body: str, offsets: dict[int, int]) -> tuple[int, int] | None:
+    edges = _edges(match)
+    if any(edge not in offsets for edge in edges) or edges != sorted(edges):
+        return None
+    if match[4] and not same_words(match[4], " ".join(_fragments(match, body, offsets))):
+        return None
+    return offsets[edges[0]], offsets[edges[-1]]
+
+
+def _fragments(match: re.Match[str], body: str, offsets: dict[int, int]) -> list[str]:
+    edges = [offsets[edge] for edge in _edges(match)]
+    return [body[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+
+
+def _edges(match: re.Match[str]) -> list[int]:
+    return [int(edge) for edge in re.split("[ ;]", match[3])]
+
+
+def write_files(texts: Iterable[Text], losses: Losses) -> Iterator[tuple[str, bytes]]:
+    yield "annotation.conf", _CONFIGURATION.encode()
+    names = Names()
+    for text in texts:
+        losses.add_fields(text.mentions, "options", "answers")
+        stem = names.stem(text)
+        meta = {key: value for key, value in text_record(replace(text, mentions=())).items() if value and key != "body"}
+        lines = (line for number, mark in enumerate(text.mentions, 1) for line in _lines(text, mark, number, losses))
+        # A reader takes a first U+FEFF for a byte-order mark, so a body that starts with one needs another.
+        yield stem + ".txt", text.body.encode("utf-8-sig" if text.body.startswith("\ufeff") else "utf-8")
+        yield stem + ".ann", "".join(line + "\n" for line in lines).encode()
+        yield stem + ".meta", json.dumps(meta | {"version": VERSION}, ensure_ascii=False).encode() + b"\n"
+
+
+def _lines(text: Text, mention: Mention, number: int, losses: Losses) -> Iterator[str]:
+    expression = text.expression(mention)
+    losses.add("the spaces at the edges of", "mark", expression != expression.strip())
+    # A span in brat cannot hold a line break, so such a mark becomes a fragment for each line.
+    fragments = list(re.compile(r"\S(?:[^\r\n]*\S)?").finditer(text.body, mention.start, mention.end))
+    edges = ";".join(f"{part.start()} {part.end()}" for part in fragments) or f"{mention.start} {mention.end}"
+    yield f"T{number}\t{mention.role} {edges}\t{' '.join(part.group() for part in fragments)}"
+    yield f"A{3 * number - 2}\tType T{number} {mention.type}"
+    if mention.origin != "manual":
+        yield f"A{3 * number - 1}\tOrigin T{number} {mention.origin}"
+    if mention.unsure:
+        yield f"A{3 * number}\tUnsure T{number}"
+    for index, (name, field) in enumerate(_NOTES.items()):
+        if value := getattr(mention, field):
+            line, breaks = re.subn(r"[\r\n]+", " ", value)
+            losses.add("the line breaks in", "comment", bool(breaks))
+            yield f"#{2 * number - 1 + index}\t{name} T{number}\t{line}"

@@ -1,0 +1,106 @@
+"""The files under some paths: folders in name order, and zips as if they were folders."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import TypeVar
+
+from reg_core import limits
+from reg_core.errors import InputError
+from reg_core.formats.archives import open_zip, unpack
+from reg_core.formats.base import Problem
+from reg_core.formats.decoding import decode
+from reg_core.formats.naming import split_of_folder
+
+Entry = TypeVar("Entry")
+
+
+@dataclass(slots=True)
+class File:
+    name: str  # as the user knows it: relative, with forward slashes
+    size: int
+    split: str  # the one that its folder names
+    encoding: str
+    _load: Callable[[], bytes]
+    on_progress: Callable[[float], None] = lambda share: None
+
+    @property
+    def path(self) -> PurePosixPath:
+        return PurePosixPath(self.name)
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower()
+
+    @property
+    def folder(self) -> str:
+        """The folder that holds it, not counting those that name a split."""
+        return "/".join(part for part in self.path.parent.parts if not split_of_folder(part))
+
+    def data(self) -> bytes:
+        if self.size > limits.MAX_UNPACKED_BYTES:
+            raise InputError(f"the file is larger than the limit of {limits.MAX_UNPACKED_BYTES // 1024**2:,} MB")
+        try:
+            return self._load()
+        except OSError as error:
+            raise InputError(error.strerror or "the file cannot be read") from None
+
+    def text(self) -> str:
+        return decode(self.data(), self.encoding)
+
+    def track(self, entries: Sequence[Entry]) -> Iterator[tuple[int, Entry]]:
+        """Number the file's entries from 1, and report progress through them."""
+        for number, entry in enumerate(entries, 1):
+            yield number, entry
+            if number % 100 == 0:
+                self.on_progress(number / len(entries))
+
+
+def find_files(paths: Sequence[Path], encoding: str, stack: ExitStack) -> Iterator[File | Problem]:
+    """Zips stay open until `stack` closes, and share one limit on their unpacked size."""
+    room = limits.MAX_UNPACKED_BYTES
+    for given in paths:
+        for path, name, folders in _walk(given, named=len(paths) > 1):
+            try:
+                size = path.stat().st_size
+                if path.suffix.lower() != ".zip":
+                    yield File(name, size, _split(folders), encoding, path.read_bytes)
+                    continue
+                archive = stack.enter_context(open_zip(path, room))
+            except (InputError, OSError) as error:
+                yield Problem(name, getattr(error, "strerror", None) or str(error))
+                continue
+            members = {PurePosixPath(m.filename.replace("\\", "/")): m for m in archive.infolist()}
+            room -= sum(member.file_size for member in members.values())
+            for inner, member in sorted(members.items()):
+                if not member.filename.endswith(("/", "\\")) and not any(map(_is_clutter, inner.parts)):
+                    split = _split([*folders, path.stem, *inner.parent.parts])
+                    yield File(f"{name}/{inner}", member.file_size, split, encoding, partial(unpack, archive, member))
+
+
+def _walk(given: Path, named: bool) -> Iterator[tuple[Path, str, list[str]]]:
+    whole = Path(os.path.abspath(given))  # noqa: PTH100 (a link keeps its own name, which `resolve` would lose)
+    if not given.is_dir():
+        yield given, _printable(given.name), [whole.parent.name]
+        return
+    for path in sorted(given.rglob("*"), key=lambda path: path.parts):
+        inner = path.relative_to(given)
+        if path.is_file() and not any(map(_is_clutter, inner.parts)):
+            name = Path(whole.name, inner) if named else inner
+            yield path, _printable(name.as_posix()), [whole.name, *inner.parent.parts]
+
+
+def _printable(name: str) -> str:
+    return name.encode(errors="replace").decode()
+
+
+def _is_clutter(name: str) -> bool:
+    """What operating systems and office programs leave beside people's files."""
+    return name.startswith((".", "~$")) or name.lower() in ("__macosx", "thumbs.db", "desktop.ini")
+
+
+def _split(folders: Sequence[str]) -> str:
+    return next(filter(None, map(split_of_folder, reversed(folders))), "")
