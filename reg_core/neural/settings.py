@@ -1,0 +1,106 @@
+"""What can be set on the neural systems. This module needs no torch, so forms and commands may read it."""
+
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+from reg_core.errors import InputError
+
+DEVICES = ("auto", "cpu", "cuda", "mps")
+_MAY_BE_ZERO = {"seed", "min_generated"}
+_FRACTIONS = {"dropout", "hide_rare"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """NeuralREG's settings, all of which ProfileREG has too. docs/profilereg.md explains each."""
+
+    seed: int = 1
+    epochs: int = 8
+    patience: int = 5
+    batch_size: int = 64
+    learning_rate: float = 0.0037
+    decay: bool = True
+    max_gradient_norm: float = 5.0
+    dropout: float = 0.2
+    embedding_size: int = 100
+    hidden_size: int = 100
+    context_words: int = 30
+    max_words: int = 20
+    fold_spelling: bool = True
+    bfloat16: bool = True
+    embeddings: str = ""
+    device: str = "auto"
+    checkpoint: str = ""
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            _check(field.name, getattr(self, field.name), type(field.default))
+        if self.device not in DEVICES:
+            raise InputError(f"{self.device!r} is no device; use one of {', '.join(DEVICES)}")
+
+    @classmethod
+    def of(cls, values: dict[str, Any]) -> Self:
+        """Settings from keywords as a caller has them: paths may be `Path`s, and None means the default."""
+        defaults = {field.name: field.default for field in fields(cls)}
+        if unknown := sorted(values.keys() - defaults.keys()):
+            raise InputError(f"{unknown[0]!r} is no setting; use one of {', '.join(defaults)}")
+        given = {name: value for name, value in values.items() if value is not None}
+        return cls(**{name: str(value) if type(defaults[name]) is str else value for name, value in given.items()})
+
+    def portable(self) -> dict[str, Any]:
+        """The settings that describe the model, without those that describe the machine it trained on."""
+        return {name: value for name, value in vars(self).items() if name not in ("device", "checkpoint")}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProfileSettings(Settings):
+    character_size: int = 100
+    character_hidden_size: int = 50
+    profile_words: int = 60
+    group_size: int = 8
+    name_first: bool = True
+    word_shapes: bool = True
+    mark_mentions: bool = True
+    read_back: bool = True
+    min_generated: int = 3
+    hide_rare: float = 0.5
+    average_steps: bool = False
+
+
+# ProfileREG as published, with none of regweb's departures.
+PAPER: dict[str, Any] = {
+    "epochs": 35,
+    "decay": False,
+    "dropout": 0.5,
+    "context_words": 80,
+    "fold_spelling": False,
+    "bfloat16": False,
+    "profile_words": 1000,
+    "group_size": 1,
+    "name_first": False,
+    "word_shapes": False,
+    "mark_mentions": False,
+    "read_back": False,
+    "min_generated": 0,
+    "hide_rare": 0.0,
+    "average_steps": True,
+}
+
+# For either system: a model that trains in seconds, to try things out.
+TINY: dict[str, Any] = {"epochs": 3, "embedding_size": 16, "hidden_size": 16, "batch_size": 16, "learning_rate": 0.02}
+
+
+def _check(name: str, value: Any, kind: type) -> None:
+    if kind is bool:
+        valid, wanted = type(value) is bool, "true or false"
+    elif kind is int:
+        least = 0 if name in _MAY_BE_ZERO else 1
+        valid, wanted = type(value) is int and least <= value < 2**32, f"a whole number from {least} to {2**32 - 1}"
+    elif name in _FRACTIONS:
+        valid, wanted = type(value) in (int, float) and 0 <= value < 1, "at least 0 and below 1"
+    elif kind is float:
+        valid, wanted = type(value) in (int, float) and 0 < value < float("inf"), "a number above 0"
+    else:
+        valid, wanted = isinstance(value, str), "text"
+    if not valid:
+        raise InputError(f"the setting {name} must be {wanted}, and is {value!r}")

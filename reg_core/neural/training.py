@@ -1,0 +1,104 @@
+"""The training loop of both neural systems."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from reg_core.errors import InputError
+from reg_core.neural.checkpoint import Checkpoint, TrainingState
+from reg_core.neural.layers import RaggedLSTM
+from reg_core.neural.settings import Settings
+from reg_core.systems.base import OnProgress, Progress
+
+_BATCHES_PER_REPORT = 10
+
+
+@dataclass(frozen=True)
+class Course:
+    """What a system hands to the loop. A batch is a list of positions in the training set."""
+
+    size: int
+    order: Callable[[np.random.Generator], Sequence[int]]
+    loss: Callable[[Sequence[int]], Tensor]
+
+
+def choose_device(name: str) -> torch.device:
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    if name == "auto":
+        name = next(device for device, found in present.items() if found)
+    if not present[name]:
+        raise InputError(f"torch finds no {name} device on this machine")
+    return torch.device(name)
+
+
+def train(
+    network: nn.Module,
+    course: Course,
+    settings: Settings,
+    dev_accuracy: Callable[[], float] | None,
+    checkpoint: Checkpoint | None,
+    on_progress: OnProgress,
+) -> None:
+    """Leaves the network with the weights of its best epoch, or of its last if there is no dev set."""
+    state = start_training(network, settings)
+    if checkpoint:
+        checkpoint.restore(state)
+    per_epoch = math.ceil(course.size / settings.batch_size)
+    total = per_epoch * max(settings.epochs, len(state.history))
+    for epoch, metrics in enumerate(state.history, 1):
+        on_progress(Progress(epoch * per_epoch, total, metrics))
+
+    while (epoch := len(state.history)) < settings.epochs and _since_best(state) < settings.patience:
+        network.train()
+        loss = 0.0
+        for done, batch in enumerate(epoch_batches(course, settings, epoch), epoch * per_epoch):
+            if done % _BATCHES_PER_REPORT == 0:
+                on_progress(Progress(done, total))
+            rate = settings.learning_rate * (1 - done / total if settings.decay else 1)
+            loss += update(state, course.loss(batch), rate, settings) * len(batch) / course.size
+        if not math.isfinite(loss):
+            raise InputError("training diverged; try a lower learning_rate")
+        metrics = {"epoch": epoch + 1, "loss": loss} | ({"dev_accuracy": dev_accuracy()} if dev_accuracy else {})
+        state.history.append(metrics)
+        if _since_best(state) == 0:
+            state.best = {name: tensor.clone() for name, tensor in network.state_dict().items()}
+        if checkpoint:
+            checkpoint.write(state)
+        on_progress(Progress((epoch + 1) * per_epoch, total, metrics))
+    network.load_state_dict(state.best)
+
+
+def start_training(network: nn.Module, settings: Settings) -> TrainingState:
+    on_cpu = next(network.parameters()).device.type == "cpu"
+    for layer in network.modules():
+        if isinstance(layer, RaggedLSTM):
+            layer.bfloat16 = settings.bfloat16 and on_cpu and torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return TrainingState(network, torch.optim.Adam(network.parameters(), settings.learning_rate, fused=True))
+
+
+def epoch_batches(course: Course, settings: Settings, epoch: int) -> list[Sequence[int]]:
+    """Seeds each epoch anew, so a resumed run draws what an unbroken one would."""
+    random = np.random.default_rng([settings.seed, epoch])
+    torch.manual_seed(int(random.integers(2**32)))
+    order = course.order(random)
+    batches = [order[start : start + settings.batch_size] for start in range(0, len(order), settings.batch_size)]
+    return [batches[index] for index in random.permutation(len(batches))]
+
+
+def update(state: TrainingState, loss: Tensor, rate: float, settings: Settings) -> float:
+    state.optimiser.zero_grad()
+    loss.backward()
+    nn.utils.clip_grad_norm_(state.network.parameters(), settings.max_gradient_norm, foreach=True)
+    state.optimiser.param_groups[0]["lr"] = rate
+    state.optimiser.step()
+    return loss.item()
+
+
+def _since_best(state: TrainingState) -> int:
+    """Epochs since the best dev accuracy. Of equals the last counts, as it has had more training."""
+    latest_first = [metrics.get("dev_accuracy", 0.0) for metrics in reversed(state.history)]
+    return latest_first.index(max(latest_first)) if latest_first else 0
