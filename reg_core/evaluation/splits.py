@@ -11,7 +11,7 @@ from typing import Literal, TypeVar
 from reg_core.corpus import SPLITS, Text
 from reg_core.errors import InputError
 from reg_core.evaluation.data import find_profiles
-from reg_core.formats import webnlg
+from reg_core.formats import load_texts, webnlg, write_texts
 
 SplitBy = Literal["entity", "random", "mixed", "text"]
 Item = TypeVar("Item")
@@ -36,8 +36,6 @@ def split_texts(texts: Sequence[Text], by: SplitBy, seed: int) -> dict[str, list
 
 def split_folder(source: Path, by: SplitBy, seed: int, out: Path, encoding: str = "utf-8") -> dict[str, int]:
     """Pool all that `source` holds, split it into `out`, and count the references in each part."""
-    from reg_core.formats import load_texts, write_texts
-
     if out.resolve().is_relative_to(source.resolve()):
         raise InputError(f"{out} lies in the data that is being split: choose another folder")
     folders = [source / split for split in SPLITS if (source / split).is_dir()] or [source]

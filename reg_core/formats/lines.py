@@ -1,18 +1,23 @@
 """Files with an item a line, and files with one JSON value."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import webencodings
-
 from reg_core.errors import InputError
+from reg_core.formats.decoding import decode, parse_json
 
 
 def read_lines(path: Path, encoding: str = "utf-8") -> list[str]:
+    with _naming(path):
+        return split_lines(decode(path.read_bytes(), encoding))
+
+
+def split_lines(content: str) -> list[str]:
     """Only a line feed or carriage return ends a line, so that an odd character in an item shifts nothing."""
-    lines = _decode(path, encoding).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    lines = content.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     return lines if lines[-1] else lines[:-1]
 
 
@@ -29,15 +34,17 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
 
 
 def read_json(path: Path) -> Any:
-    try:
-        return json.loads(_decode(path, "utf-8"))
-    except json.JSONDecodeError as error:
-        raise InputError(f"{path}: line {error.lineno} is not valid JSON ({error.msg})") from None
+    with _naming(path):
+        return parse_json(decode(path.read_bytes()))
 
 
 def write_json(path: Path, value: object) -> None:
     write_lines(path, [json.dumps(value, ensure_ascii=False)])
 
 
-def _decode(path: Path, encoding: str) -> str:
-    return webencodings.decode(path.read_bytes(), encoding, errors="strict")[0]
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None

@@ -43,7 +43,7 @@ def read_webnlg(folder: Path, encoding: str = "utf-8") -> list[Row]:
     """The rows in the files' order."""
     columns = {name: read_lines(folder / name, encoding) for name in FILES}
     if (folder / PASSAGE_FILE).is_file():
-        columns[PASSAGE_FILE] = read_lines(folder / _PASSAGE_FILE, encoding)
+        columns[PASSAGE_FILE] = read_lines(folder / PASSAGE_FILE, encoding)
     count = sum(bool(entity.strip()) for entity in columns["entity.txt"])
     columns = {name: without_blank_end(lines, count) for name, lines in columns.items()}
     if len({len(lines) for lines in columns.values()}) > 1:
@@ -63,7 +63,7 @@ def read_webnlg(folder: Path, encoding: str = "utf-8") -> list[Row]:
         written[len(left)] = " ".join(_without_edges(answer))
         rows.append(Row(words, len(left), written[len(left)], written))
     if PASSAGE_FILE in columns:
-        return _with_passages(rows, columns[PASSAGE_FILE], folder / _PASSAGE_FILE)
+        return _with_passages(rows, columns[PASSAGE_FILE], folder / PASSAGE_FILE)
     return rows
 
 

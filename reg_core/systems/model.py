@@ -15,6 +15,7 @@ from reg_core.systems.registry import create, system_class
 from reg_core.version import VERSION
 
 MANIFEST = "manifest.json"
+DETECTOR = "detector"
 _FORMAT = 1
 
 
@@ -59,7 +60,11 @@ def save_model(model: Model, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / MANIFEST).unlink(missing_ok=True)
     model.system.save(folder)
-    write_json(folder / MANIFEST, {"format": _FORMAT, "regweb": VERSION, **asdict(model.info)})
+    write_manifest(model.info, folder)
+
+
+def write_manifest(info: ModelInfo, folder: Path) -> None:
+    write_json(folder / MANIFEST, {"format": _FORMAT, "regweb": VERSION, **asdict(info)})
 
 
 def read_model_info(folder: Path) -> ModelInfo:
@@ -77,6 +82,8 @@ def read_model_info(folder: Path) -> ModelInfo:
 
 def load_model(folder: Path) -> Model:
     info = read_model_info(folder)
+    if info.system == DETECTOR:
+        raise InputError(f"{folder} is a detector, which finds references: give it to regweb suggest --model")
     cls = system_class(info.system)
     try:
         return Model(cls.load(folder), info)

@@ -16,6 +16,7 @@ class SystemInfo:
     needs_options: bool = False
     reads_profile: bool = False
     neural: bool = False
+    upper_bound: bool = False  # it is lent the corpus's descriptions when it is run
 
 
 SYSTEMS = {
@@ -26,7 +27,7 @@ SYSTEMS = {
         "systems.frequent:FrequentS4", "Most frequent choice by subdomain and role", needs_options=True
     ),
     "onlyname": SystemInfo("systems.onlyname:OnlyName", "Always the name in the profile", reads_profile=True),
-    "ferreira": SystemInfo("systems.ferreira:Ferreira", "Naive Bayes over forms (an upper bound)", reads_profile=True),
+    "ferreira": SystemInfo("systems.ferreira:Ferreira", "Naive Bayes over forms", reads_profile=True, upper_bound=True),
     "neuralreg": SystemInfo("neural.neuralreg:NeuralREG", "NeuralREG with concatenative attention", neural=True),
     "profilereg": SystemInfo(
         "neural.profilereg:ProfileREG", "ProfileREG, which copies from a profile", reads_profile=True, neural=True
@@ -53,14 +54,19 @@ def system_class(name: str) -> type[System]:
         raise InputError(f"{name} needs torch: install it with pip install 'regweb[neural]'") from None
 
 
+def takes_setting(name: str, setting: str) -> bool:
+    try:
+        inspect.signature(system_class(name)).bind_partial(**{setting: None})
+    except TypeError:
+        return False
+    return True
+
+
 def create(name: str, **settings: Any) -> System:
     """An untrained system. The settings are its constructor's keywords."""
     cls = system_class(name)
-    signature = inspect.signature(cls)
-    try:
-        signature.bind(**settings)
-    except TypeError:
-        unknown = ", ".join(sorted(settings.keys() - signature.parameters.keys()))
-        known = ", ".join(signature.parameters) or "none"
-        raise InputError(f"{name} has no setting {unknown}; its settings: {known}") from None
+    for setting in settings:
+        if not takes_setting(name, setting):
+            known = ", ".join(inspect.signature(cls).parameters)
+            raise InputError(f"{name} has no setting {setting!r}; " + (f"use {known}" if known else "it takes none"))
     return cls(**settings)

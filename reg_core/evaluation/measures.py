@@ -1,0 +1,116 @@
+"""Every measure of an output, as a ratio of two sums over its references. A bootstrap then resamples whole texts."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from hashlib import sha256
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from reg_core.evaluation.matching import Match, is_pronoun, kind_of, normalise
+from reg_core.evaluation.outputs import Output, check_length
+from reg_core.report.table import Estimate, signature
+from reg_core.slots import Example
+from reg_core.stats.bootstrap import RESAMPLES, Floats, ratios, sum_by_text
+
+Ratio = tuple[Floats, Floats]  # what each reference adds above and below the line
+
+
+def corpus_measures(examples: Sequence[Example], output: Output, match: Match) -> dict[str, Ratio]:
+    """The measures of the ProfileREG paper's Table 2, and type accuracy."""
+    check_length(len(output.predictions), examples, f"the output of {output.system}")
+    rows = []
+    for example, prediction in zip(examples, output.predictions, strict=True):
+        given, wanted = normalise(prediction.text, match), normalise(example.answer, match)
+        kind = kind_of(example.answer, example)
+        rows.append(
+            (
+                given == wanted,
+                Levenshtein.distance(given, wanted),
+                kind_of(prediction.text, example) == kind,
+                kind == "name",
+                is_pronoun(example.answer, example),
+                is_pronoun(prediction.text, example),
+            )
+        )
+    right, distance, right_kind, name, pronoun, said_pronoun = np.array(rows, dtype=float).reshape(-1, 6).T
+    each, found = np.ones(len(examples)), pronoun * said_pronoun
+    return {
+        "accuracy": (right, each),
+        "edit_distance": (distance, each),
+        "type_accuracy": (right_kind, each),
+        "name_accuracy": (right * name, name),
+        "pronoun_accuracy": (right * pronoun, pronoun),
+        # A system that never says a pronoun has precision 0, as in the paper, if there were any to say.
+        "pronoun_precision": (found, said_pronoun if said_pronoun.any() else pronoun),
+        "pronoun_recall": (found, pronoun),
+        "pronoun_f1": (2 * found, pronoun + said_pronoun),
+    }
+
+
+def human_measures(examples: Sequence[Example], output: Output, match: Match) -> dict[str, Ratio]:
+    """An output against the participants' choices, over the slots that have any."""
+    check_length(len(output.predictions), examples, f"the output of {output.system}")
+    rows = np.zeros((len(examples), 4))
+    for row, example, prediction in zip(rows, examples, output.predictions, strict=True):
+        if chosen := _distribution(((answer, 1) for answer in example.human_answers), match):
+            row[:2] = 1, chosen.get(normalise(prediction.text, match), 0)
+            if expected := _distribution(prediction.probabilities.items(), match):
+                row[2:] = 1, 1 - sum(min(share, expected.get(text, 0)) for text, share in chosen.items())
+    answered, agreement, compared, distance = rows.T
+    return {
+        "mean_agreement": (agreement, answered),
+        "match_any": ((agreement > 0).astype(float), answered),
+        "distance": (distance.clip(min=0), compared),
+    }
+
+
+def humans_own_measures(examples: Sequence[Example], match: Match) -> dict[str, Ratio]:
+    """Each participant against the others, over the slots that have two answers or more."""
+    rows = np.zeros((len(examples), 3))
+    for row, example in zip(rows, examples, strict=True):
+        if (size := len(example.human_answers)) > 1:
+            shared = [n for n in Counter(normalise(text, match) for text in example.human_answers).values() if n > 1]
+            row[:] = 1, sum(n * (n - 1) for n in shared) / (size * (size - 1)), sum(shared) / size
+    answered, agreement, matched = rows.T
+    return {"mean_agreement": (agreement, answered), "match_any": (matched, answered)}
+
+
+def estimates(examples: Sequence[Example], measures: Mapping[str, Ratio], seed: int) -> dict[str, Estimate]:
+    """Each measure with its 95% interval."""
+    texts = text_ids(examples)
+    found = {}
+    for key, ratio in measures.items():
+        above, below = sum_by_text(texts, np.column_stack(ratio)).T
+        draws = ratios(above, below, seed=seed)
+        found[key] = draws.estimate(reason="no such references", n=int(np.count_nonzero(ratio[1])))
+    return found
+
+
+def text_ids(examples: Sequence[Example]) -> np.ndarray:
+    """A number for each example's text. Numbers sort faster than IDs, and each measure sorts them again."""
+    return np.unique([example.slot.text_id for example in examples], return_inverse=True)[1]
+
+
+def signed(examples: Sequence[Example], outputs: Sequence[Output], match: Match, seed: int, data: str) -> str:
+    """A table's signature. The data is known by a digest of its answers, after its name if it has one."""
+    answers = repr([(example.slot.entity, example.answer, sorted(example.human_answers)) for example in examples])
+    digest = sha256(answers.encode()).hexdigest()[:8]
+    contexts = "+".join(sorted({output.context for output in outputs if output.context}))
+    return signature(
+        data=f"{data}@{digest}" if data else digest,
+        **({"context": contexts} if contexts else {}),
+        match=match,
+        seed=seed,
+        resamples=RESAMPLES,
+        n=len(examples),
+    )
+
+
+def _distribution(weighted: Iterable[tuple[str, float]], match: Match) -> dict[str, float]:
+    weights: dict[str, float] = {}
+    for text, weight in weighted:
+        key = normalise(text, match)
+        weights[key] = weights.get(key, 0) + weight
+    total = sum(weights.values())
+    return {text: weight / total for text, weight in weights.items()} if total else {}

@@ -1,0 +1,116 @@
+"""A system's output for a set of references: made by a model, or read from a file with a line for each."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from reg_core.corpus import EMPTY
+from reg_core.errors import InputError
+from reg_core.evaluation.matching import one_line, output_type
+from reg_core.formats.lines import read_json, read_lines, split_lines, without_blank_end, write_json, write_lines
+from reg_core.slots import Example
+from reg_core.systems import SYSTEMS, Model, Prediction
+from reg_core.systems.model import fingerprints
+
+_FORMAT = 1
+_EDGES = re.compile(r"^eos (.*) eos$")
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    """Everything after `predictions` is known only where regweb ran the model."""
+
+    system: str
+    predictions: Sequence[Prediction]
+    context: str = ""
+    trained_on: Sequence[str] = ()  # the fingerprints of these texts that the model learned from
+    seen_entities: Sequence[str] = ()  # those of these entities that it learned from
+    reads_profile: bool = False
+    upper_bound: bool = False
+
+    @property
+    def label(self) -> str:
+        return f"{self.system} (upper bound)" if self.upper_bound else self.system
+
+
+def run_model(model: Model, examples: Sequence[Example], label: str = "") -> Output:
+    """Predict from the slots alone. Ferreira is then lent the corpus's descriptions, and labelled for it."""
+    slots, kind = [example.slot for example in examples], SYSTEMS[model.info.system]
+    predictions = model.system.predict(slots)
+    if kind.upper_bound:
+        from reg_core.systems.ferreira import with_gold_descriptions
+
+        predictions = with_gold_descriptions(predictions, examples)
+    return Output(
+        system=label or model.info.system,
+        predictions=predictions,
+        context=model.info.context,
+        trained_on=sorted(set(fingerprints(slots).values()) & set(model.info.texts.values())),
+        seen_entities=sorted({slot.entity for slot in slots}.intersection(model.info.entities)),
+        reads_profile=kind.reads_profile,
+        upper_bound=kind.upper_bound,
+    )
+
+
+def parse_output(content: str, examples: Sequence[Example], system: str) -> Output:
+    """Another system's output: a line for each reference, with `_` or nothing for an empty one."""
+    return _from_lines(split_lines(content.removeprefix("\ufeff")), examples, system, "the output")
+
+
+def read_output(path: Path, examples: Sequence[Example], encoding: str = "utf-8") -> Output:
+    """An output file, with the details that were written beside it unless its lines have changed since."""
+    output = _from_lines(read_lines(path, encoding), examples, path.stem, str(path))
+    if _details_path(path).is_file():
+        detailed = read_output_record(read_json(_details_path(path)))
+        if _lines(detailed) == _lines(output):
+            return detailed
+    return output
+
+
+def write_output(output: Output, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_lines(path, _lines(output))
+    if path.is_file() and not path.is_symlink():  # not beside /dev/stdout
+        write_json(_details_path(path), output_record(output))
+
+
+def output_record(output: Output) -> dict[str, Any]:
+    """The output as plain JSON."""
+    return {"format": _FORMAT, **asdict(output)}
+
+
+def read_output_record(record: Mapping[str, Any]) -> Output:
+    try:
+        if record["format"] > _FORMAT:
+            raise InputError("the output's details were written by a later regweb: upgrade to read them")
+        output = Output(**{key: value for key, value in record.items() if key != "format"})
+        predictions = [
+            Prediction(**{**prediction, "switches": tuple(map(tuple, prediction["switches"]))})
+            for prediction in record["predictions"]
+        ]
+    except (KeyError, TypeError):
+        raise InputError("the output's details are damaged: run the system again") from None
+    return replace(output, predictions=predictions)
+
+
+def check_length(found: int, examples: Sequence[Example], what: str) -> None:
+    if found != len(examples):
+        raise InputError(f"{what} has {found} lines, but the data has {len(examples)} references")
+
+
+def _from_lines(lines: list[str], examples: Sequence[Example], system: str, what: str) -> Output:
+    lines = without_blank_end(lines, len(examples))
+    check_length(len(lines), examples, what)
+    texts = ("" if line.strip() == EMPTY else _EDGES.sub(r"\1", line.strip()) for line in lines)
+    pairs = zip(texts, examples, strict=True)
+    return Output(system, [Prediction(text, output_type(text, example)) for text, example in pairs])
+
+
+def _lines(output: Output) -> list[str]:
+    return [one_line(prediction.text) or EMPTY for prediction in output.predictions]
+
+
+def _details_path(path: Path) -> Path:
+    return path.with_name(f"{path.name}.details.json")

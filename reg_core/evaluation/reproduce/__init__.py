@@ -1,0 +1,1 @@
+"""The two papers' tables, computed from the real corpora."""

@@ -1,0 +1,64 @@
+"""Training from files into a model folder."""
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from reg_core.errors import InputError
+from reg_core.evaluation.data import load_training, text_examples, training_texts
+from reg_core.slots import Context
+from reg_core.systems import ModelInfo, create, save_model, train_model
+from reg_core.systems.base import OnProgress, ignore_progress
+from reg_core.systems.model import DETECTOR, fingerprints, write_manifest
+from reg_core.systems.registry import system_info, takes_setting
+
+CHECKPOINT = ".checkpoint"
+
+
+def train_folder(
+    name: str,
+    data: Path,
+    out: Path,
+    *,
+    context: Context = "names",
+    seed: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    encoding: str = "utf-8",
+    on_progress: OnProgress = ignore_progress,
+) -> ModelInfo:
+    """Train and save. A neural system keeps a checkpoint in `out` until it is done, and resumes from one it finds.
+
+    `seed` goes only to systems that draw random numbers.
+    """
+    settings = dict(settings or {})
+    if name == DETECTOR:
+        if settings:
+            raise InputError(f"the detector has no setting {next(iter(settings))!r}; it takes none")
+        return _train_detector(data, out, encoding, on_progress)
+    if seed is not None and takes_setting(name, "seed"):
+        settings.setdefault("seed", seed)
+    create(name, **settings)  # a bad setting or a missing torch is refused before the data is read
+    train, dev = load_training(data, context, options=system_info(name).needs_options, encoding=encoding)
+    out.mkdir(parents=True, exist_ok=True)
+    if system_info(name).neural:
+        (out / CHECKPOINT).mkdir(exist_ok=True)
+        settings.setdefault("checkpoint", out / CHECKPOINT)
+    model = train_model(name, train, dev, context=context, settings=settings, on_progress=on_progress)
+    save_model(model, out)
+    shutil.rmtree(out / CHECKPOINT, ignore_errors=True)
+    return model.info
+
+
+def _train_detector(data: Path, out: Path, encoding: str, on_progress: OnProgress) -> ModelInfo:
+    from reg_core.systems.detector import Detector
+
+    train, dev = training_texts(data, encoding)
+    out.mkdir(parents=True, exist_ok=True)
+    detector = Detector()
+    detector.fit(train, dev, on_progress)
+    detector.save(out)
+    texts = fingerprints(example.slot for example in text_examples([*train, *dev]))
+    info = ModelInfo(DETECTOR, "gold", {}, texts, sorted({text.title for text in train}))
+    write_manifest(info, out)
+    return info

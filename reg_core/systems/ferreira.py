@@ -1,0 +1,120 @@
+"""Castro Ferreira et al.'s (2016) naive Bayes over forms, with the content rules of the ProfileREG paper (5.1)."""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import log
+from pathlib import Path
+from typing import Self
+
+from reg_core.formats.lines import read_json, write_json
+from reg_core.forms import PERSONAL_PRONOUNS, POSSESSIVE_PRONOUNS, referential_form
+from reg_core.realise import capitalise
+from reg_core.referents import Referent, pronoun_gender
+from reg_core.slots import Example, Slot
+from reg_core.systems.base import OnProgress, Prediction, System, ignore_progress
+from reg_core.systems.onlyname import profile_name
+from reg_core.tokens import opens_sentence, sentence_starts
+
+_FILE = "counts.json"
+_CLAUSE_OPENERS = frozenset({",", ";", "and", "but", "where", "while", "whilst", "that"})
+
+
+class Ferreira(System):
+    """It has no rule for a description's words. `with_gold_descriptions` lends it the corpus's afterwards."""
+
+    def __init__(self) -> None:
+        self._forms: Counter[str] = Counter()
+        self._counts: dict[str, dict[str, Counter[str]]] = {}  # by feature, value and form
+
+    def fit(self, train: Sequence[Example], dev: Sequence[Example], on_progress: OnProgress = ignore_progress) -> None:
+        self._forms, self._counts = Counter(), {}
+        for example in train:
+            form = _form(example)
+            self._forms[form] += 1
+            for feature, value in _features(example.slot).items():
+                self._counts.setdefault(feature, {}).setdefault(value, Counter())[form] += 1
+
+    def predict(self, slots: Sequence[Slot]) -> list[Prediction]:
+        return [_content(self._likeliest_form(slot), slot) for slot in slots]
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / _FILE, {"forms": self._forms, "features": self._counts})
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        saved, system = read_json(folder / _FILE), cls()
+        system._forms = Counter(saved["forms"])
+        for feature, values in saved["features"].items():
+            system._counts[feature] = {value: Counter(forms) for value, forms in values.items()}
+        return system
+
+    def _likeliest_form(self, slot: Slot) -> str:
+        scores = {form: log(count) for form, count in self._forms.items()}
+        for feature, value in _features(slot).items():
+            values = self._counts[feature]
+            if value in values:
+                for form, count in self._forms.items():
+                    scores[form] += log((values[value][form] + 1) / (count + len(values)))
+        return max(scores, key=scores.__getitem__)
+
+
+def with_gold_descriptions(predictions: Sequence[Prediction], examples: Sequence[Example]) -> list[Prediction]:
+    """Where a description is rightly called for, use the corpus's own. The scores are then an upper bound."""
+    return [
+        Prediction(example.answer, example.type)
+        if prediction.type == "common" and _form(example) in ("description", "demonstrative")
+        else prediction
+        for prediction, example in zip(predictions, examples, strict=True)
+    ]
+
+
+def _form(example: Example) -> str:
+    form = referential_form(example.answer)
+    if example.slot.role is None:
+        return form
+    if example.type == "common":
+        return form if form == "demonstrative" else "description"
+    return example.type
+
+
+def _features(slot: Slot) -> dict[str, str]:
+    previous = next((neighbour for neighbour in reversed(slot.earlier) if neighbour.entity == slot.entity), None)
+    if previous is None:
+        return {"position": _position(slot), "text": "new", "sentence": "new", "recency": "none"}
+    since = slot.before[previous.end :]
+    # WebNLG's contexts are in lower case, and there only a spaced full stop ends a sentence.
+    crosses_sentences = " . " in since or len(sentence_starts(f"{since}X")) > 1
+    return {
+        "position": _position(slot),
+        "text": "given",
+        "sentence": "new" if crosses_sentences else "given",
+        "recency": str(min(len(since.split()) // 10, 4)),
+    }
+
+
+def _position(slot: Slot) -> str:
+    """Without a role, a reference that opens a clause is taken for its subject."""
+    if slot.role:
+        return slot.role
+    return "subject" if opens_sentence(slot.before) or slot.before.split()[-1] in _CLAUSE_OPENERS else "object"
+
+
+def _content(form: str, slot: Slot) -> Prediction:
+    if form == "empty":
+        return Prediction("", "empty")
+    if form == "name":
+        return Prediction(profile_name(slot), "name")
+    if form == "pronoun":
+        return Prediction(capitalise(_pronoun(slot), slot.before), "pronoun")
+    determiner = "this" if form == "demonstrative" else "the"
+    return Prediction(capitalise(f"{determiner} {profile_name(slot)}", slot.before), "common")
+
+
+def _pronoun(slot: Slot) -> str:
+    """The profile's most frequent pronoun, in the case that the role needs where there is one."""
+    words = (word.strip(".,;:()").lower() for word in slot.profile.split() if not word.isupper())
+    counts = Counter(word for word in words if word in PERSONAL_PRONOUNS | POSSESSIVE_PRONOUNS)
+    pronoun = max(counts, key=counts.__getitem__, default="it")
+    if slot.role and (gender := pronoun_gender(pronoun)):
+        return Referent((slot.name,), "", gender).pronouns(slot.role)[0]
+    return pronoun

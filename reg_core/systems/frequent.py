@@ -1,0 +1,102 @@
+"""Most frequent choice, S1 to S4: section 6 of Belz and Varges, on the main-subject reference corpus."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import ClassVar, NamedTuple, Self
+
+from reg_core.corpus import Option
+from reg_core.formats.lines import read_json, write_json
+from reg_core.forms import ARTICLES, DEMONSTRATIVES, RELATIVE_PRONOUNS, RefType
+from reg_core.options import generic_options
+from reg_core.realise import capitalise
+from reg_core.referents import describe, plain_name, without_possessive
+from reg_core.slots import Example, Slot
+from reg_core.systems.base import OnProgress, Prediction, System, ignore_progress
+
+_FILE = "frequencies.json"
+_LONGEST_DIFFERENCE = 6
+
+
+class Category(NamedTuple):
+    kind: str  # default, personal, relative, possessive, determiner, other or empty
+    length: int = 0  # in words, less the default name's
+
+
+def categorise(expression: str, reference_type: RefType, slot: Slot) -> Category:
+    """The paper's classification (6.1). It has no place for a non-realised reference, which gets its own."""
+    words = without_possessive(expression).lower().split()
+    default = plain_name(slot.name).lower().split()
+    if not words:
+        return Category("empty")
+    if words in (default, slot.name.lower().split()):
+        return Category("default")
+    if reference_type == "pronoun":
+        if words[0] in RELATIVE_PRONOUNS:
+            return Category("relative")
+        return Category("possessive" if slot.role == "possessive" else "personal")
+    length = max(-_LONGEST_DIFFERENCE, min(len(words) - len(default), _LONGEST_DIFFERENCE))
+    return Category("determiner" if length and words[0] in ARTICLES | DEMONSTRATIVES else "other", length)
+
+
+class _MostFrequent(System):
+    """Picks the option whose category was most frequent in the slot's part of the corpus."""
+
+    by_subdomain: ClassVar[bool] = False
+    by_role: ClassVar[bool] = False
+
+    def __init__(self) -> None:
+        self._counts: dict[tuple[str, str], Counter[Category]] = defaultdict(Counter)
+
+    def fit(self, train: Sequence[Example], dev: Sequence[Example], on_progress: OnProgress = ignore_progress) -> None:
+        self._counts.clear()
+        for example in train:
+            category = categorise(example.answer, example.type, example.slot)
+            for part in set(self._parts(example.slot)):
+                self._counts[part][category] += 1
+
+    def predict(self, slots: Sequence[Slot]) -> list[Prediction]:
+        return [self._choose(slot) for slot in slots]
+
+    def save(self, folder: Path) -> None:
+        rows = [[*part, *category, n] for part, counts in self._counts.items() for category, n in counts.items()]
+        write_json(folder / _FILE, sorted(rows))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        system = cls()
+        for subdomain, role, kind, length, count in read_json(folder / _FILE):
+            system._counts[subdomain, role][Category(kind, length)] = count
+        return system
+
+    def _parts(self, slot: Slot) -> list[tuple[str, str]]:
+        """The slot's own frequency list, then the wider ones that settle ties and unseen subdomains."""
+        role = slot.role if self.by_role and slot.role else ""
+        return [(slot.subdomain if self.by_subdomain else "", role), ("", role), ("", "")]
+
+    def _choose(self, slot: Slot) -> Prediction:
+        lists = [self._counts[part] for part in self._parts(slot) if part in self._counts]
+
+        def rank(option: Option) -> tuple[list[int], bool]:
+            category = categorise(option.text, option.type, slot)
+            return [counts[category] for counts in lists], not option.emphatic
+
+        options = slot.options or generic_options(describe(slot.name, slot.profile), slot.role or "subject")
+        best = max(options, key=rank)
+        return Prediction(capitalise(best.text, slot.before, slot.name), best.type)
+
+
+class FrequentS1(_MostFrequent):
+    pass
+
+
+class FrequentS2(_MostFrequent):
+    by_subdomain = True
+
+
+class FrequentS3(_MostFrequent):
+    by_role = True
+
+
+class FrequentS4(_MostFrequent):
+    by_subdomain = by_role = True

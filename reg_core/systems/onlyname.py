@@ -1,0 +1,44 @@
+"""OnlyName, from section 5.1 of the ProfileREG paper: the name that opens the profile, whatever the context."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+from reg_core.forms import ARTICLES
+from reg_core.referents import possessive, without_possessive
+from reg_core.slots import Example, Slot
+from reg_core.systems.base import OnProgress, Prediction, System, ignore_progress
+
+_LINKS = frozenset({"of", "the", "and", "at", "for", "de", "del", "la", "los", "da", "di", "van", "von", "der"})
+
+
+class OnlyName(System):
+    def fit(self, train: Sequence[Example], dev: Sequence[Example], on_progress: OnProgress = ignore_progress) -> None:
+        """There is nothing to learn."""
+
+    def predict(self, slots: Sequence[Slot]) -> list[Prediction]:
+        return [Prediction(profile_name(slot), "name") for slot in slots]
+
+    def save(self, folder: Path) -> None:
+        """There is nothing to save."""
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls()
+
+
+def profile_name(slot: Slot) -> str:
+    """The profile's first word other than an article, and the capitalised words that follow it."""
+    words = slot.profile.split() or slot.name.split()
+    if len(words) > 1 and words[0].lower() in ARTICLES:
+        del words[0]
+    length = 1
+    for index, word in enumerate(words[1:], 1):
+        if words[index - 1].endswith((",", ";", ":")):
+            break
+        if word[0].isupper() or word[0].isdigit():
+            length = index + 1
+        elif word not in _LINKS:
+            break
+    name = without_possessive(" ".join(words[:length]).rstrip(",;:"))
+    return possessive(name) if slot.role == "possessive" else name
