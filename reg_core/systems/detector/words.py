@@ -1,0 +1,90 @@
+"""A text as words, each with what the rules and the trained detector ask about it."""
+
+import unicodedata
+from functools import lru_cache
+from itertools import accumulate
+from urllib.parse import unquote
+
+from reg_core.corpus import Text
+from reg_core.referents import describe, plain_name, without_possessive
+from reg_core.systems.detector.lexicon import KINDRED_NOUNS, word_class
+from reg_core.tokens import sentence_starts, tokenize
+
+VERBS = ("auxiliary", "present", "past")
+_MARGIN = 6  # empty words after the last, which negative indices reach too, so that no neighbour is out of range
+_LONGEST_ASIDE, _LONGEST_BRACKET = 40, 120  # words
+
+
+class Words:
+    """Parallel lists, indexed by word. The text's own marks are never looked at."""
+
+    def __init__(self, text: Text) -> None:
+        self.body = text.body
+        self.spans = tokenize(text.body)
+        self.count = len(self.spans)
+        written = [text.body[start:end] for start, end in self.spans]
+        margin = [""] * _MARGIN
+        self.written = written + margin
+        self.lower = [word.lower() for word in written] + margin
+        self.keys = [key_of(word) for word in written] + margin
+        self.classes = [word_class(word) for word in written] + margin
+        self._closing = self._brackets()
+        self.bracketed = {index for first, last in self._closing.items() for index in range(first, last + 1)}
+        starts = set(sentence_starts(text.body))
+        self.opens = [span.start in starts and i not in self.bracketed for i, span in enumerate(self.spans)]
+        self.opens += [True] * _MARGIN
+        self.sentence = list(accumulate(map(int, self.opens[1:]), initial=0))
+
+        self.title = plain_name(unquote(text.title))
+        self.referent = describe(self.title, text.body, text.subdomain)
+        self.title_keys = keys_of(self.title.partition(", ")[0])
+        noun = "" if self.referent.is_person else self.referent.noun
+        self.nouns = KINDRED_NOUNS.get(noun, frozenset({noun} - {""}))
+
+    def is_genitive(self, index: int) -> bool:
+        word = self.lower[index]
+        return word.endswith(("'s", "’s")) and self.keys[index] != "it" and word not in self.title.lower().split()
+
+    def touches_next(self, index: int) -> bool:
+        return 0 <= index < self.count - 1 and self.spans[index].end == self.spans[index + 1].start
+
+    def after_adverbs(self, index: int) -> int:
+        while self.classes[index] == "adverb" or self.lower[index] == "then":
+            index += 1
+        return index
+
+    def verb_after(self, index: int) -> int | None:
+        """The verb that a subject ending before `index` would have, past brackets, adverbs and an aside in commas."""
+        while index in self._closing:
+            index = self._closing[index] + 1
+        index = self.after_adverbs(index)
+        if self.classes[index] in VERBS:
+            return index
+        if self.written[index] == ",":
+            for later in range(index + 1, min(index + _LONGEST_ASIDE, self.count)):
+                if self.opens[later]:
+                    break
+                if self.written[later - 1] in (",", ")") and self.classes[later] in VERBS[:2]:
+                    return later
+        return None
+
+    def _brackets(self) -> dict[int, int]:
+        """Where each bracket closes. One that stays open for long is a slip, and must not swallow the text."""
+        opened, closing = [], {}
+        for index, word in enumerate(self.written):
+            if word in ("(", "["):
+                opened.append(index)
+            elif word in (")", "]") and opened and index - (first := opened.pop()) < _LONGEST_BRACKET:
+                closing[first] = index
+        return closing
+
+
+@lru_cache(maxsize=50_000)
+def key_of(word: str) -> str:
+    """A word without its capitals, accents and possessive ending."""
+    letters = unicodedata.normalize("NFKD", without_possessive(word).lower())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter)) or word
+
+
+def keys_of(name: str) -> list[str]:
+    return [key_of(name[start:end]) for start, end in tokenize(name)]
