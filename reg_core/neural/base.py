@@ -83,7 +83,9 @@ class NeuralSystem(System, Generic[AnySettings, AnyNetwork]):
         self.vocabulary = self._build_vocabulary(train)
         self.spelling = Spelling.of((example.answer for example in train), self.settings.fold_spelling)
         if self.settings.embeddings:
-            rows, vectors = read_glove(Path(self.settings.embeddings), self.vocabulary.index, self.settings.fold_spelling)
+            rows, vectors = read_glove(
+                Path(self.settings.embeddings), self.vocabulary.index, self.settings.fold_spelling
+            )
             self.settings = replace(self.settings, embedding_size=vectors.shape[1])
         torch.manual_seed(self.settings.seed)
         self.network = self._build_network()
@@ -95,7 +97,9 @@ class NeuralSystem(System, Generic[AnySettings, AnyNetwork]):
     def fit(self, train: Sequence[Example], dev: Sequence[Example], on_progress: OnProgress = ignore_progress) -> None:
         def dev_accuracy() -> float:
             pairs = zip(self.predict([example.slot for example in dev]), dev, strict=True)
-            return sum(normalise(ours.text, "loose") == normalise(its.answer, "loose") for ours, its in pairs) / len(dev)
+            return sum(normalise(ours.text, "loose") == normalise(its.answer, "loose") for ours, its in pairs) / len(
+                dev
+            )
 
         course, folder = self.prepare(train), self.settings.checkpoint
         checkpoint = Checkpoint(Path(folder), self._fingerprint(train, dev)) if folder else None

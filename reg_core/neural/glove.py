@@ -30,7 +30,9 @@ def read_glove(path: Path, index: Mapping[str, int], fold: bool) -> tuple[list[i
             raise InputError(f"{path}: line {number:,} must be a word and {size or 'its'} numbers, with spaces between")
         vectors[row] = torch.tensor([float(value) for value in values])
     if not vectors:
-        raise InputError(f"{path} has a vector for no word of the training data; each line must be a word and its numbers")
+        raise InputError(
+            f"{path} has a vector for no word of the training data; each line must be a word and its numbers"
+        )
     return list(vectors), torch.stack(list(vectors.values()))
 
 

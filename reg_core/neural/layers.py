@@ -115,12 +115,13 @@ class SequenceDropout(nn.Dropout):
         return inputs * self(inputs.new_ones(len(layout.first), inputs.shape[1])).index_select(0, layout.owner)
 
 
-def additive_energies(keys: Tensor, queries: Tensor, weights: Tensor) -> Tensor:
-    """v · tanh(key + query) plus a constant, which a softmax ignores: [n, length, d], [n, d], [d] → [n, length]
+def additive_energies(keys: Tensor, rows: Tensor, queries: Tensor, weights: Tensor) -> Tensor:
+    """v · tanh(key + query) plus a constant, which a softmax ignores.
 
-    It uses tanh(x) = 2σ(2x) − 1, as torch's sigmoid is six times faster than its tanh on an AMD CPU.
+    Query n of [n, d] meets `keys[rows[n]]` of [sequences, length, d], and the result is [n, length]. The one large
+    tensor is worked on in place, with tanh(x) = 2σ(2x) − 1, as torch's sigmoid is six times faster on an AMD CPU.
     """
-    return torch.add(2 * queries[:, None], keys, alpha=2).sigmoid_() @ (2 * weights)
+    return (2 * keys).index_select(0, rows).add_(2 * queries[:, None]).sigmoid_() @ (2 * weights)
 
 
 def embedding(count: int, size: int, scale: float = 0.3) -> nn.Embedding:

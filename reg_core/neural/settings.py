@@ -24,7 +24,7 @@ class Settings:
     dropout: float = 0.2
     embedding_size: int = 100
     hidden_size: int = 100
-    context_words: int = 30
+    context_words: int = 20
     max_words: int = 20
     fold_spelling: bool = True
     bfloat16: bool = True
@@ -54,13 +54,14 @@ class Settings:
 
 @dataclass(frozen=True, kw_only=True)
 class ProfileSettings(Settings):
-    character_size: int = 100
+    character_size: int = 32
     character_hidden_size: int = 50
-    profile_words: int = 60
+    profile_words: int = 48
     group_size: int = 8
     name_first: bool = True
     word_shapes: bool = True
     mark_mentions: bool = True
+    mention_words: int = 1
     read_back: bool = True
     min_generated: int = 3
     hide_rare: float = 0.5
@@ -75,11 +76,13 @@ PAPER: dict[str, Any] = {
     "context_words": 80,
     "fold_spelling": False,
     "bfloat16": False,
+    "character_size": 100,
     "profile_words": 1000,
     "group_size": 1,
     "name_first": False,
     "word_shapes": False,
     "mark_mentions": False,
+    "mention_words": 80,
     "read_back": False,
     "min_generated": 0,
     "hide_rare": 0.0,

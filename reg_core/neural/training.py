@@ -91,7 +91,11 @@ def epoch_batches(course: Course, settings: Settings, epoch: int) -> list[Sequen
 
 def update(state: TrainingState, loss: Tensor, rate: float, settings: Settings) -> float:
     state.optimiser.zero_grad()
-    loss.backward()
+    torch.set_flush_denormal(True)  # gradients through attention underflow, and a CPU is ten times slower on those
+    try:
+        loss.backward()
+    finally:
+        torch.set_flush_denormal(False)
     nn.utils.clip_grad_norm_(state.network.parameters(), settings.max_gradient_norm, foreach=True)
     state.optimiser.param_groups[0]["lr"] = rate
     state.optimiser.step()

@@ -24,7 +24,9 @@ class Vocabulary:
     characters: str = ""
 
     @classmethod
-    def of(cls, generated: Iterable[str], common: Iterable[str], rare: Iterable[str] = (), characters: str = "") -> Self:
+    def of(
+        cls, generated: Iterable[str], common: Iterable[str], rare: Iterable[str] = (), characters: str = ""
+    ) -> Self:
         words, sizes = dict.fromkeys(SPECIAL_WORDS), []
         for group in (generated, common, rare):
             words |= dict.fromkeys(sorted(group))
@@ -38,6 +40,9 @@ class Vocabulary:
     def ids(self, words: Iterable[str]) -> list[int]:
         index = self.index
         return [index.get(word, UNKNOWN) for word in words]
+
+    def generated_ids(self, words: Iterable[str]) -> list[int]:
+        return [word if word < self.generated else UNKNOWN for word in self.ids(words)]
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,7 @@ class Reader:
     def target(self, expression: str, profile: Profile) -> list[int]:
         """The choices that produce an expression. A word that can be neither copied nor generated is UNKNOWN."""
         keys = word_keys(expression, self._settings.fold_spelling)
-        generated = [word if word < self._vocabulary.generated else UNKNOWN for word in self._vocabulary.ids(keys)]
+        generated = self._vocabulary.generated_ids(keys)
         return [*(profile.choice_of.get(key, word) for key, word in zip(keys, generated, strict=True)), END]
 
     def _profile(self, slot: Slot) -> Profile:
@@ -141,7 +141,7 @@ def _contexts(slot: Slot, settings: ProfileSettings) -> list[tuple[list[str], li
         words: list[str] = []
         marks: list[int] = []
         for text, entity in pieces:
-            keys = word_keys(text, settings.fold_spelling)
+            keys = word_keys(text, settings.fold_spelling)[: None if entity is None else settings.mention_words]
             words += keys[::step]
             marked = entity is not None and settings.mark_mentions
             marks += [(SAME_ENTITY if entity == slot.entity else OTHER_ENTITY) if marked else PLAIN] * len(keys)

@@ -121,8 +121,7 @@ class ProfileNetwork(nn.Module):
     def step(self, encoded: Encoded, slots: Tensor, inputs: Tensor, states: Tensor) -> Step:
         """The output distribution for decoder states [steps, hidden], which need not be of one time step."""
         profiles = encoded.profile[slots]
-        keys = encoded.keys.index_select(0, profiles)
-        energies = additive_energies(keys, self.query(states), self.energy.weight[0])  # equation 2
+        energies = additive_energies(encoded.keys, profiles, self.query(states), self.energy.weight[0])  # equation 2
         attention = energies.masked_fill(encoded.choices[profiles] < 0, -torch.inf).softmax(1)  # equation 3
         summary = _pool(encoded, profiles, attention)  # equation 4
         vocabulary = self.generate(self.dropout(torch.cat([states, summary], 1))).softmax(1)  # equation 5
@@ -156,6 +155,6 @@ class ProfileNetwork(nn.Module):
 
 
 def _pool(encoded: Encoded, profiles: Tensor, weights: Tensor) -> Tensor:
-    """Σ_i weight_i h_i as one product, without a copy of the states for each step: [steps, longest] → [steps, 2 × hidden]"""
+    """Σ_i weight_i h_i, without a copy of the states for each step: [steps, longest] → [steps, 2 × hidden]"""
     spread = weights.new_zeros(len(weights), len(encoded.states)).scatter_add(1, encoded.tokens[profiles], weights)
     return spread @ encoded.states
