@@ -111,7 +111,7 @@ def _number(value: float | None) -> float | None:
 
 
 def _figure_record(figure: Figure) -> dict[str, Any]:
-    series = [{"label": one.label, "values": list(one.values)} for one in figure.series]
+    series = [asdict(one) | {"values": list(one.values)} for one in figure.series]
     return asdict(figure) | {"categories": list(figure.categories), "series": series, "notes": list(figure.notes)}
 
 
@@ -125,6 +125,6 @@ def _read_table(record: Mapping[str, Any]) -> Table:
 
 
 def _read_figure(record: Mapping[str, Any]) -> Figure:
-    series = tuple(Series(one["label"], tuple(map(_number, one["values"]))) for one in record["series"])
+    series = tuple(Series(**{**one, "values": tuple(map(_number, one["values"]))}) for one in record["series"])
     parts = {"categories": tuple(record["categories"]), "series": series, "notes": tuple(record["notes"])}
     return Figure(**{**record, **parts})

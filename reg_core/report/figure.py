@@ -11,6 +11,7 @@ class Series:
 
     label: str
     values: Sequence[float | None]
+    neutral: bool = False  # drawn in grey, as for ties
 
 
 @dataclass(frozen=True, slots=True)

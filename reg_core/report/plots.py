@@ -4,6 +4,7 @@ import io
 import textwrap
 import threading
 import warnings
+from itertools import cycle
 from typing import Any
 
 import matplotlib
@@ -18,12 +19,12 @@ from reg_core.report.figure import Figure
 # Fill and lettering. Neighbours differ in lightness, so they stay apart in grey print and for colour-blind readers.
 _COLOURS = (
     ("#1f5c99", "white"),
-    ("#d9dde3", "black"),
     ("#e08a2e", "black"),
     ("#1d6b52", "white"),
     ("#8fc4e8", "black"),
     ("#8c3a72", "white"),
 )
+_GREYS = (("#b9c0ca", "black"), ("#e4e7eb", "black"))
 _STYLE: Any = {
     "font.size": 9,
     "axes.spines.top": False,
@@ -58,14 +59,19 @@ def draw(figure: Figure, format: str) -> bytes:
     return buffer.getvalue()
 
 
+def _colours(figure: Figure) -> list[tuple[str, str]]:
+    colours, greys = cycle(_COLOURS), cycle(_GREYS)
+    return [next(greys if series.neutral else colours) for series in figure.series]
+
+
 def _stack(axes: Axes, figure: Figure, labels: list[str], values: np.ndarray) -> None:
     values = np.nan_to_num(values)
     totals = values.sum(axis=0)
     shares = values / np.where(totals > 0, totals, 1)
-    for place, (share, left) in enumerate(zip(shares, shares.cumsum(axis=0) - shares, strict=True)):
-        fill, ink = _COLOURS[place % len(_COLOURS)]
+    lefts = shares.cumsum(axis=0) - shares
+    for counts, share, left, (fill, ink) in zip(values, shares, lefts, _colours(figure), strict=True):
         bars = axes.barh(range(len(labels)), share, 0.7, left, color=fill, edgecolor="white")
-        texts = [f"{value:,.10g}" for value in values[place].round(2)]
+        texts = [f"{value:,.10g}" for value in counts.round(2)]
         fitting = [text if width > 0.02 * len(text) + 0.01 else "" for text, width in zip(texts, share, strict=True)]
         axes.bar_label(bars, fitting, label_type="center", color=ink, fontsize=8)
     axes.set_yticks(range(len(labels)), labels)
@@ -77,9 +83,9 @@ def _stack(axes: Axes, figure: Figure, labels: list[str], values: np.ndarray) ->
 
 def _group(axes: Axes, figure: Figure, labels: list[str], values: np.ndarray) -> None:
     width = 0.8 / max(len(values), 1)
-    for place, heights in enumerate(values):
+    for place, (heights, (fill, _)) in enumerate(zip(values, _colours(figure), strict=True)):
         centres = np.arange(len(labels)) - 0.4 + width * (place + 0.5)
-        bars = axes.bar(centres, np.nan_to_num(heights), width, color=_COLOURS[place % len(_COLOURS)][0])
+        bars = axes.bar(centres, np.nan_to_num(heights), width, color=fill)
         texts = ["" if np.isnan(value) else f"{value:,.{0 if value >= 100 else 2}f}" for value in heights]
         axes.bar_label(bars, texts, fontsize=7, padding=2)
     axes.set_xticks(range(len(labels)), labels)

@@ -15,8 +15,8 @@ def as_csv(item: Table | Report) -> str:
     from reg_core.formats.spreadsheet import csv_lines
 
     if isinstance(item, Report):
-        blocks = ("".join(csv_lines([table.title], [])) + as_csv(table).lstrip("\ufeff") for table in item.tables)
-        return "\r\n".join(block.lstrip("\ufeff") if place else block for place, block in enumerate(blocks))
+        blocks = ("".join(csv_lines([table.title], [])) + as_csv(table) for table in item.tables)
+        return "\r\n".join(blocks)
     flat = _flat(item)
     about = {"How to read": item.reading, "Notes": " ".join(item.notes), "Signature": item.signature}
     about = {label: text for label, text in about.items() if text}

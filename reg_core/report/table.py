@@ -27,7 +27,7 @@ Style = Literal["text", "count", "percent", "decimal", "p"]
 
 @dataclass(frozen=True, slots=True)
 class Column:
-    """`percent` cells hold fractions of 1. `link` names a kind of thing ("text") whose id each row holds under that key."""
+    """`percent` cells hold fractions of 1. `link` is a kind of thing ("text") whose id each row has under that key."""
 
     key: str
     label: str

@@ -4,6 +4,7 @@ Every measure is a formula over sums of per-text counts. A resample only reweigh
 matrix product and nothing is recomputed from the answers.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -19,7 +20,7 @@ Formula = Callable[[Floats], Floats]
 
 SEED = 1
 RESAMPLES = 1000
-_BATCH_CELLS = 2_000_000  # 16 MB of weights or sums at a time
+_BATCH_CELLS = 1_000_000  # 8 MB of weights or sums at a time
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,8 +31,13 @@ class Draws:
     replicates: Floats
     texts: int
 
-    def estimate(self, index: int = 0, *, reason: str = "no data", n: int | None = None) -> Estimate:
-        """One measure with its 95% percentile interval. `reason` is given if the measure is undefined."""
+    def estimate(
+        self, index: int = 0, *, reason: str = "no data", n: int | None = None, needs: float = 0.5
+    ) -> Estimate:
+        """One measure with its 95% percentile interval, or `reason` if it is undefined.
+
+        The interval comes from the resamples in which the measure is defined, if their share is at least `needs`.
+        """
         if not np.isfinite(value := float(self.values[index])):
             return Estimate(None, reason=reason, n=n)
         if not len(self.replicates):
@@ -40,8 +46,8 @@ class Draws:
             return Estimate(value, reason="one text, so no interval", n=n)
         defined = self._defined(index)
         share = len(defined) / len(self.replicates)
-        if share < 0.5:
-            return Estimate(value, reason="too few texts for an interval", n=n)
+        if share < needs:
+            return Estimate(value, reason="too few data for an interval", n=n)
         low, high = np.quantile(defined, [0.025, 0.975])
         caveat = f"defined in {share:.0%} of resamples" if share < 0.975 else ""
         return Estimate(value, float(low), float(high), caveat, n)
@@ -76,8 +82,7 @@ def resample(counts: Any, formula: Formula, *, seed: int = SEED, resamples: int 
     values, texts = measure(copies[None]), int(copies.sum())
     if texts < 2 or not resamples:
         return Draws(values[0], values.repeat(resamples, axis=0), texts)
-    batch = max(1, _BATCH_CELLS // max(rows.shape))
-    replicates = [measure(weights) for weights in _weights(copies, seed, resamples, batch)]
+    replicates = [measure(weights) for weights in _weights(copies, seed, resamples, rows.shape[1])]
     return Draws(values[0], np.concatenate(replicates), texts)
 
 
@@ -99,11 +104,13 @@ def sum_by_text(texts: ArrayLike, values: ArrayLike) -> Floats:
 def _distinct_rows(counts: Any) -> tuple[Any, NDArray[np.int64]]:
     """Texts with the same counts are interchangeable, so each distinct row is kept once, with its number of copies."""
     if hasattr(counts, "tocsr"):
-        if counts.shape[0] * counts.shape[1] > _BATCH_CELLS * 2:
-            rows = counts.tocsr()
-            rows = rows[abs(rows).sum(axis=1) > 0]
-            return rows, np.ones(rows.shape[0], dtype=np.int64)
-        counts = counts.toarray()
+        rows = counts.tocsr().astype(float)
+        rows.sum_duplicates()
+        rows = rows[abs(rows).sum(axis=1) > 0]
+        fingerprints = rows @ np.random.default_rng(0).standard_normal(rows.shape[1])
+        _, first, copies = np.unique(fingerprints, return_index=True, return_counts=True)
+        rows = rows[first]
+        return rows.toarray() if rows.nnz * 10 > math.prod(rows.shape) else rows, copies
     rows = np.column_stack([counts]).astype(float)
     rows = rows[rows.any(axis=1)]
     if not len(rows):
@@ -113,14 +120,16 @@ def _distinct_rows(counts: Any) -> tuple[Any, NDArray[np.int64]]:
     return rows[starts], np.diff(starts, append=len(rows))
 
 
-def _weights(copies: NDArray[np.int64], seed: int, resamples: int, batch: int) -> Iterator[NDArray[np.int64]]:
+def _weights(copies: NDArray[np.int64], seed: int, resamples: int, columns: int) -> Iterator[NDArray[np.int64]]:
     """How often each distinct row is drawn. Both ways give one distribution; the first is quicker with few rows."""
-    random, texts = np.random.default_rng(seed), int(copies.sum())
-    row_of_text = np.repeat(np.arange(len(copies)), copies)
+    random, texts, rows = np.random.default_rng(seed), int(copies.sum()), len(copies)
+    few_rows = rows * 10 < texts
+    batch = max(1, _BATCH_CELLS // max(columns, rows if few_rows else texts))
+    row_of_text = np.repeat(np.arange(rows), copies)
     for done in range(0, resamples, batch):
         size = min(batch, resamples - done)
-        if len(copies) * 10 < texts:
+        if few_rows:
             yield random.multinomial(texts, copies / texts, size)
         else:
-            drawn = (row_of_text[random.integers(texts, size=texts)] for _ in range(size))
-            yield np.array([np.bincount(rows, minlength=len(copies)) for rows in drawn])
+            drawn = row_of_text[random.integers(texts, size=(size, texts))] + rows * np.arange(size)[:, None]
+            yield np.bincount(drawn.ravel(), minlength=size * rows).reshape(size, rows)

@@ -1,0 +1,85 @@
+"""Answers in long form. Every column becomes categorical, so that the arithmetic runs on whole numbers."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+
+from reg_core.errors import InputError
+from reg_core.stats._analysis import ALL, MAX_GROUPS, count, group_name, listing, shortened
+
+Codes = NDArray[np.int64]
+BREAKDOWNS = ("subdomain", "role")
+
+
+def categorical(frame: pd.DataFrame, required: Sequence[str], optional: Sequence[str] = ()) -> pd.DataFrame:
+    """The named columns as trimmed text, with "" for a missing value or a missing optional column."""
+    if len(frame) and (missing := [name for name in required if name not in frame]):
+        raise InputError(f"there is no column {missing[0]!r}; the columns are {', '.join(map(str, frame.columns))}")
+    blank = pd.Categorical.from_codes(np.zeros(len(frame), dtype=np.int8), pd.Index([""]))
+    columns = {name: recode(frame[name], _as_text) if name in frame else blank for name in (*required, *optional)}
+    return pd.DataFrame(columns, index=frame.index)
+
+
+def recode(column: pd.Series, rule: Callable[[Any], str]) -> pd.Categorical:
+    """Apply `rule` once to each distinct value. Categories are sorted, so no result depends on the order of rows."""
+    old_codes, values = pd.factorize(column)
+    names = np.array([*map(rule, values.tolist()), ""], dtype=object)  # the code of a missing value is -1
+    new_codes, categories = pd.factorize(names, sort=True)
+    return pd.Categorical.from_codes(new_codes[old_codes], pd.Index(categories, dtype=object))
+
+
+def codes(frame: pd.DataFrame, *columns: str) -> Codes:
+    """Number the combinations of these columns that occur, from 0 and in sorted order."""
+    combined = np.zeros(len(frame), dtype=np.int64)
+    for name in columns:
+        column = frame[name]
+        part = np.asarray(column.cat.codes if isinstance(column.dtype, pd.CategoricalDtype) else column, dtype=np.int64)
+        combined = pd.factorize(combined * (part.max(initial=0) + 1) + part, sort=True)[0]
+    return combined
+
+
+def size(numbers: Codes) -> int:
+    return int(numbers.max(initial=-1)) + 1
+
+
+def tally(rows: Codes, columns: Codes, width: int, weights: ArrayLike = 1.0) -> Any:
+    """A sparse table of how often, or with what total weight, each row meets each column."""
+    return sparse.csr_array((np.broadcast_to(weights, rows.shape), (rows, columns)), shape=(size(rows), width))
+
+
+def require_filled(frame: pd.DataFrame, column: str) -> None:
+    if len(blank := frame.index[frame[column] == ""]):
+        others = f", and in {count(len(blank) - 1, 'other row')}" * (len(blank) > 1)
+        raise InputError(f"row {blank[0]}: {column!r} is empty here{others}")
+
+
+def case_note(names: Iterable[str]) -> list[str]:
+    """Names that differ only in their capitals may be one name mistyped, which only the user can tell."""
+    spellings = defaultdict(list)
+    for name in sorted(names):
+        spellings[name.casefold()].append(name)
+    alike = [" / ".join(variants) for variants in spellings.values() if len(variants) > 1]
+    return [f"These differ only in letter case, and count as different: {listing(alike)}."] * bool(alike)
+
+
+def breakdown(frame: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    """All rows, then the rows of each subdomain and of each role, where there are several."""
+    yield ALL, frame
+    for column in BREAKDOWNS:
+        sizes = frame[column].value_counts().loc[lambda counts: counts > 0]
+        for value in sorted(sizes.index[:MAX_GROUPS]) if len(sizes) > 1 else ():
+            yield group_name(column, value), frame[frame[column] == value]
+
+
+def breakdown_notes(frame: pd.DataFrame) -> list[str]:
+    return [shortened(MAX_GROUPS, frame[column].nunique(), f"largest {column}s") for column in BREAKDOWNS]
+
+
+def _as_text(value: object) -> str:
+    # pandas turns a column of whole numbers into floats as soon as one is missing.
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()

@@ -1,0 +1,106 @@
+"""A ranking of the systems that the judgements can place, and an explanation for each of the rest."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse.csgraph import breadth_first_order, connected_components
+
+from reg_core.report import Estimate
+from reg_core.stats._analysis import Analysis, listing
+from reg_core.stats._bradley_terry import Pairs, log_strengths
+from reg_core.stats._frames import Codes, codes, size, tally
+from reg_core.stats._judgements import IDENTICAL
+from reg_core.stats.bootstrap import Floats
+
+# The resamples without a finite fit are the most extreme ones, so an interval can do without only a few of them.
+_FINITE_RESAMPLES = 0.9
+
+
+def rank(rows: pd.DataFrame, ties: str, analysis: Analysis) -> tuple[list[dict[str, Any]], list[str]]:
+    """A row for each system, the strongest first, and notes on the systems that have no score."""
+    names = rows["first"].cat.categories
+    judged = rows[rows["outcome"] != IDENTICAL]
+    first, second = (judged[column].cat.codes.to_numpy(dtype=np.int64) for column in ("first", "second"))
+    results = np.zeros((3, len(names), len(names)), dtype=np.int64)
+    np.add.at(results, (judged["outcome"].to_numpy(), first, second), 1)
+    beat, tied = results[0] + results[2].T, results[1] + results[1].T
+    wins, draws, losses = beat.sum(axis=1), tied.sum(axis=1), beat.sum(axis=0)
+
+    ranked, reasons, notes = _rankable(beat, tied, names)
+    scores = {system: Estimate(None, reason=reason) for system, reason in enumerate(reasons)}
+    if len(ranked):
+        fitted = _fit(judged[np.isin(first, ranked) & np.isin(second, ranked)], ranked, ties, analysis)
+        scores |= dict(zip(ranked.tolist(), fitted, strict=True))
+        if fitted[0].value is None:
+            notes.append("With so few losses Davidson's model has no finite fit. Counting a tie as half a win has one.")
+            for system in ranked:
+                reason = _extreme(wins[system], losses[system]) or "too few losses"
+                scores[system] = Estimate(None, reason=reason)
+
+    def standing(system: int) -> tuple[int, float]:
+        value = scores[system].value
+        return (int(np.sign(losses[system] - wins[system])) or 2, 0) if value is None else (0, -round(value, 9))
+
+    present = np.union1d(rows["first"].cat.codes, rows["second"].cat.codes).tolist()
+    totals = {"judgements": wins + draws + losses, "wins": wins, "ties": draws, "losses": losses}
+    table = [
+        {"name": names[system], **{key: int(total[system]) for key, total in totals.items()}, "score": scores[system]}
+        for system in sorted(present, key=standing)
+    ]
+    return table, notes
+
+
+def _rankable(beat: Codes, tied: Codes, names: pd.Index) -> tuple[Codes, list[str], list[str]]:
+    """The largest set of systems that all reach each other by wins and ties, a reason for every system, and notes."""
+    held, nobody = (beat + tied > 0) * 1.0, np.zeros(0, dtype=np.int64)
+    compared = held.any(axis=0) | held.any(axis=1)
+    reasons = ["never connected" if one else "never judged" for one in compared]
+    if not compared.any():
+        return nobody, reasons, []
+    island = connected_components(held, connection="weak")[1]
+    if len(islands := np.unique(island[compared])) > 1:
+        groups = [f"({listing(names[island == one].tolist())})" for one in islands]
+        return nobody, reasons, [f"No comparison connects these groups, so they share no scale: {listing(groups)}."]
+
+    component = connected_components(held, connection="strong")[1]
+    sizes = np.bincount(component)
+    ranked = np.flatnonzero(component == sizes.argmax()) if np.count_nonzero(sizes == sizes.max()) == 1 else nobody
+    for system in np.flatnonzero(compared):
+        extreme = "" if tied[system].any() else _extreme(beat[system].sum(), beat[:, system].sum())
+        reasons[system] = extreme or _position(system, ranked, held)
+    unranked = [f"{names[system]} ({reasons[system]})" for system in np.setdiff1d(np.flatnonzero(compared), ranked)]
+    note = (
+        "A score needs results in both directions, since an unbroken run of wins fits any gap, however large. "
+        f"Not scored: {listing(unranked)}."
+    )
+    return ranked, reasons, [note + " The others are ranked among themselves." * bool(len(ranked))] * bool(unranked)
+
+
+def _extreme(wins: int, losses: int) -> str:
+    if wins and losses:
+        return ""
+    return "never lost" if wins else "never won" if losses else "only ties"
+
+
+def _position(system: int, ranked: Codes, held: Floats) -> str:
+    for edges, reason in ((held, "never beat a ranked system"), (held.T, "never lost to a ranked system")):
+        if len(ranked) and system in breadth_first_order(edges, ranked[0], return_predecessors=False):
+            return reason
+    return "one-sided results"
+
+
+def _fit(judged: pd.DataFrame, ranked: Codes, ties: str, analysis: Analysis) -> list[Estimate]:
+    pair = codes(judged, "first", "second")
+    examples = judged.iloc[np.unique(pair, return_index=True)[1]]
+    first, second = (np.searchsorted(ranked, examples[column].cat.codes) for column in ("first", "second"))
+    counts = tally(codes(judged, "_text"), pair * 3 + judged["outcome"].to_numpy(), size(pair) * 3)
+
+    def formula(sums: Floats) -> Floats:
+        outcomes = sums.reshape(len(sums), -1, 3)
+        if ties == "half":
+            outcomes = outcomes + outcomes[..., [1]] * [0.5, -1, 0.5]
+        return log_strengths(outcomes, Pairs(first, second, len(ranked)))
+
+    draws = analysis.resample(counts, formula)
+    return [draws.estimate(place, needs=_FINITE_RESAMPLES) for place in range(len(ranked))]

@@ -1,0 +1,112 @@
+"""The per-text counts behind the span tables, gathered in one pass over the texts."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from reg_core.corpus import ROLES, Role, Text
+from reg_core.errors import InputError
+from reg_core.stats._marks import Marks, Matches, match, word_coincidences
+from reg_core.stats.bootstrap import Floats
+from reg_core.tokens import tokenize
+
+EMPTY_MARKS = "empty"
+SCOPES = ("all", *ROLES, EMPTY_MARKS)
+_ROLE_INDEX: dict[Role | None, int] = {role: place for place, role in enumerate((*ROLES, None))}
+
+
+@dataclass(frozen=True, slots=True)
+class SpanCounts:
+    """Every array has a row for each of `texts`: those that two or more annotators finished."""
+
+    texts: Sequence[Text]
+    finished: int  # texts that anyone finished
+    annotators: Floats
+    marks: Floats  # × SCOPES
+    matches: Floats  # × SCOPES × the fields of Matches, summed over pairs of annotators
+    words: Floats  # × SCOPES × alpha's counts on where the marks are
+    roles: Floats  # × alpha's counts on the roles of spans that several annotators marked
+    confusion: Floats  # × one annotator's role × the other's role, or no mark
+    pairs: dict[tuple[str, str], list[Matches]]  # a pair of annotators' matches on each text that both finished
+    workload: Counter[str]
+
+
+def count_spans(texts: Iterable[Text]) -> SpanCounts:
+    versions = _versions(texts)
+    shared = [versions[key] for key in sorted(versions) if len(versions[key]) > 1]
+    counts = SpanCounts(
+        texts=[next(iter(text.values())) for text in shared],
+        finished=len(versions),
+        annotators=np.array([len(text) for text in shared], dtype=float),
+        marks=np.zeros((len(shared), len(SCOPES))),
+        matches=np.zeros((len(shared), len(SCOPES), len(Matches._fields))),
+        words=np.zeros((len(shared), len(SCOPES), 5)),
+        roles=np.zeros((len(shared), 1 + len(ROLES))),
+        confusion=np.zeros((len(shared), len(ROLES), len(ROLES) + 1)),
+        pairs=defaultdict(list),
+        workload=Counter(annotator for text in versions.values() for annotator in text),
+    )
+    for row, text in enumerate(shared):
+        marks = {name: {(mark.start, mark.end): mark.role for mark in text[name].mentions} for name in sorted(text)}
+        _count_places(counts, row, marks)
+        _count_roles(counts, row, list(marks.values()))
+    return counts
+
+
+def _versions(texts: Iterable[Text]) -> dict[str, dict[str, Text]]:
+    versions: dict[str, dict[str, Text]] = defaultdict(dict)
+    for text in texts:
+        others = versions[text.id]
+        if not text.annotator:
+            raise InputError(f"text {text.id} names no annotator; agreement needs each annotator's own marks")
+        if text.annotator in others:
+            raise InputError(f"text {text.id} is there twice for the annotator {text.annotator}")
+        if others and next(iter(others.values())).body != text.body:
+            raise InputError(f"the annotators of text {text.id} marked different wordings of it")
+        others[text.annotator] = text
+    return versions
+
+
+def _count_places(counts: SpanCounts, row: int, marks: dict[str, dict[tuple[int, int], Role]]) -> None:
+    words = tokenize(counts.texts[row].body)
+    starts, ends = [word.start for word in words], [word.end for word in words]
+    for place, scope in enumerate(SCOPES):
+        versions = [_within(version, scope) for version in marks.values()]
+        counts.words[row, place] = word_coincidences(versions, starts, ends)
+        counts.marks[row, place] = sum(map(len, versions))
+        matches = [match(*pair) for pair in combinations(versions, 2)]
+        counts.matches[row, place] = [sum(column) for column in zip(*matches, strict=True)]
+        if scope == "all":
+            for names, matched in zip(combinations(marks, 2), matches, strict=True):
+                counts.pairs[names].append(matched)
+
+
+def _within(marks: Marks, scope: str) -> Marks:
+    if scope == "all":
+        return marks
+    if scope == EMPTY_MARKS:
+        return {span: role for span, role in marks.items() if span[0] == span[1]}
+    return {span: role for span, role in marks.items() if role == scope}
+
+
+def _count_roles(counts: SpanCounts, row: int, versions: Sequence[Marks]) -> None:
+    agreeing, totals = 0.0, [0] * len(ROLES)
+    confusion = [[0] * (len(ROLES) + 1) for _ in ROLES]
+    for span in set().union(*versions):
+        votes = [0] * (len(ROLES) + 1)
+        for marks in versions:
+            votes[_ROLE_INDEX[marks.get(span)]] += 1
+        markers = len(versions) - votes[-1]
+        for role, given in enumerate(votes[:-1]):
+            if not given:
+                continue
+            for other, answered in enumerate(votes):
+                confusion[role][other] += given * (answered - (other == role))
+            if markers > 1:
+                agreeing += given * (given - 1) / (markers - 1)
+                totals[role] += given
+    counts.roles[row] = [agreeing, *totals]
+    counts.confusion[row] = confusion
