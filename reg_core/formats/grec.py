@@ -27,36 +27,46 @@ _ROLES = {syncat: role for role, syncat in SYNCATS.items()}
 _PRONOUN_CASES = {"subject": "nominative", "object": "accusative", "possessive": "genitive"}
 _XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 _DECLARATION = b'<?xml version="1.0" encoding="utf-8"?>\n'
+_DEEPEST = 50
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def read(file: File) -> Items:
     """A file of one TEXT, or of any number under another root."""
     stream, count, element = io.BytesIO(file.data()), 0, None
-    try:
-        for _, element in iterparse(stream):
-            if element.tag == "TEXT":
-                count += 1
-                where = f"{file.name}, text {element.get('ID', str(count))[:40]}"
-                yield from attempt(where, _read_text, element)
-                element.clear()
-                file.on_progress(stream.tell() / max(file.size, 1))
-    except DefusedXmlException:
-        raise InputError("the XML declares entities, which are refused because they can expand without end") from None
-    except (ParseError, LookupError, UnicodeError) as error:
-        raise InputError(f"not valid XML: {error}") from None
-    except ValueError as error:
-        if "multi-byte" not in str(error):
-            raise
-        raise InputError("the XML's encoding is not supported; save it as UTF-8") from None
+    for element in _elements(stream):
+        if element.tag == "TEXT":
+            count += 1
+            yield from attempt(f"{file.name}, text {element.get('ID', str(count))[:40]}", _read_text, element)
+            element.clear()
+            file.on_progress(stream.tell() / max(file.size, 1))
     if not count and element is not None and element.tag != "GREC":
         raise InputError(f"the XML has no TEXT element, so it is not GREC; its root is <{element.tag[:40]}>")
+
+
+def _elements(stream: io.BytesIO) -> Iterator[Element]:
+    """Each element, once it is complete."""
+    depth = 0
+    try:
+        for event, element in iterparse(stream, ("start", "end")):
+            depth += 1 if event == "start" else -1
+            if depth > _DEEPEST:
+                raise ParseError("its elements nest too deeply")
+            if event == "end":
+                yield element
+    except DefusedXmlException:
+        raise InputError("the XML declares entities, which are refused because they can expand without end") from None
+    except (ParseError, LookupError, ValueError) as error:
+        hint = "; write & as &amp; and < as &lt;, and save it as UTF-8" if "invalid token" in str(error) else ""
+        raise InputError(f"not valid XML: {error}{hint}") from None
 
 
 def _read_text(element: Element) -> Iterator[Text | str]:
     check_version(element.get("REGWEB-VERSION"))
     body, mentions = "", list[Record]()
     for index, paragraph in enumerate(element.iter("PARAGRAPH")):
+        if (element.text or "").endswith(("\t", "  ")):
+            _unindent(paragraph)
         body += "\n\n" * bool(index) + _running_text(paragraph.text)
         for child in paragraph:
             after = _running_text(child.tail)
@@ -69,6 +79,10 @@ def _read_text(element: Element) -> Iterator[Text | str]:
                 written = "".join(child.itertext())
                 yield f"the element <{child.tag[:40]}> was read as plain text"
             body += written + after
+    if any(child.tag != "TITLE" and not list(child.iter("PARAGRAPH")) for child in element):
+        yield "elements other than TITLE and PARAGRAPH were not read"
+    if any(stray and stray.strip() for stray in (element.text, *(child.tail for child in element))):
+        yield "words outside any PARAGRAPH were not read"
     title = _content(heading) if (heading := element.find("TITLE")) is not None else ""
     subdomains = list(dict.fromkeys(filter(None, (item.get("SEMCAT") for item in element.iter()))))
     if len(subdomains) > 1:
@@ -109,6 +123,23 @@ def _read_option(refex: Element) -> Record:
 def _content(element: Element) -> str:
     content = "".join(element.itertext())
     return content if element.get(_XML_SPACE) == "preserve" else content.strip()
+
+
+def _unindent(paragraph: Element) -> None:
+    """An editor's indentation stands where there was a space or nothing, and only punctuation tells which."""
+
+    def flat(text: str | None) -> str:
+        words = " ".join((text or "").split())
+        lead = "" if not (text or "")[:1].isspace() or words.startswith(tuple(",.;:!?)]'’")) else " "
+        return lead + words + (" " if words and text and text[-1].isspace() and words[-1] not in "([" else "")
+
+    paragraph.text = flat(paragraph.text).lstrip()
+    for child in paragraph:
+        child.tail = flat(child.tail)
+    if len(paragraph):
+        paragraph[-1].tail = (paragraph[-1].tail or "").rstrip()
+    else:
+        paragraph.text = paragraph.text.rstrip()
 
 
 def _running_text(text: str | None) -> str:

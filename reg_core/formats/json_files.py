@@ -11,37 +11,42 @@ from reg_core.formats.decoding import parse_json
 from reg_core.formats.files import File
 from reg_core.records import Record
 
-_ReadRecord = Callable[[Record], Iterator[Text | str]]
 # A list, or one object laid out over several lines.
 _ONE_DOCUMENT = re.compile(r"\s*(\[|\{[ \t]*[\r\n])")
 
 
-def read(file: File, read_record: _ReadRecord | None = None) -> Items:
-    """Without `read_record`, each record's keys say whose it is."""
+def read(file: File, format: str | None, annotator: Callable[[], str]) -> Items:
+    """Without a format, each record's keys say whose it is. `annotator` is asked only about doccano's records."""
+
+    def read_record(record: object) -> Iterator[Text | str]:
+        if not isinstance(record, dict):
+            raise InputError("a text must be a JSON object")
+        match format or _format_of(record):
+            case "doccano":
+                return doccano.read_record(record, annotator())
+            case "label-studio":
+                return label_studio.read_record(record)
+        return jsonl.read_record(record)
+
+    def read_line(line: str) -> Iterator[Text | str]:
+        return read_record(parse_json(line.lstrip("\ufeff")))
+
     text = file.text()
+    if not text.strip():
+        raise InputError("the file is empty")
     if _ONE_DOCUMENT.match(text):
         document = parse_json(text)
         for number, record in file.track(document if isinstance(document, list) else [document]):
-            yield from attempt(f"{file.name}, entry {number}", _read_record, record, read_record)
+            yield from attempt(f"{file.name}, entry {number}", read_record, record)
         return
     for number, line in file.track(re.split(r"\r\n?|\n", text)):
         if line.strip():
-            yield from attempt(f"{file.name}, line {number}", _read_line, line, read_record)
+            yield from attempt(f"{file.name}, line {number}", read_line, line)
 
 
-def _read_line(line: str, read_record: _ReadRecord | None) -> Iterator[Text | str]:
-    return _read_record(parse_json(line.lstrip("\ufeff")), read_record)
-
-
-def _read_record(record: object, read_record: _ReadRecord | None) -> Iterator[Text | str]:
-    if not isinstance(record, dict):
-        raise InputError("a text must be a JSON object")
-    return (read_record or _reader_for(record))(record)
-
-
-def _reader_for(record: Record) -> _ReadRecord:
+def _format_of(record: Record) -> str:
     if "body" in record or "mentions" in record:
-        return jsonl.read_record
+        return "jsonl"
     if isinstance(record.get("data"), dict):
-        return label_studio.read_record
-    return doccano.read_record if "text" in record or "data" in record else jsonl.read_record
+        return "label-studio"
+    return "doccano" if "text" in record or "data" in record else "jsonl"

@@ -1,6 +1,6 @@
 """Files, folders and zips into texts. A bad file or row is named with its cause, and the good ones are read."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import replace
@@ -8,24 +8,14 @@ from pathlib import Path
 
 from reg_core.corpus import Text
 from reg_core.errors import InputError
-from reg_core.formats import brat, doccano, grec, json_files, jsonl, label_studio, plain, tabular
 from reg_core.formats.base import Items, Problem
-from reg_core.formats.catalogue import SUFFIXES, format_named
+from reg_core.formats.batch import Batch
+from reg_core.formats.catalogue import format_named
 from reg_core.formats.decoding import decode
 from reg_core.formats.files import File, find_files
 
 Paths = Path | str | Iterable[Path | str]
 OnProgress = Callable[[int, int], None]
-
-_BY_SUFFIX = {
-    ".xml": "grec",
-    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "json"),
-    **dict.fromkeys((".csv", ".tsv", ".xlsx", ".xlsm", ".xls"), "csv"),
-    ".txt": "text",
-    ".ann": "brat",
-}
-_RECORD_READERS = {"jsonl": jsonl.read_record, "doccano": doccano.read_record, "label-studio": label_studio.read_record}
-_BRAT_SETTINGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 
 
 def read_paths(
@@ -45,10 +35,10 @@ def read_paths(
         files = [item for item in found if isinstance(item, File)]
         if not found:
             yield Problem(", ".join(path.name for path in given), "there are no files in it")
-        corpus, done, total = _Corpus(files, forced), 0, sum(file.size for file in files)
+        batch, done, total = Batch(files, forced), 0, sum(file.size for file in files)
         for file in files:
             file.on_progress = _share_of(report, done, file.size, total)
-            yield from _read_file(corpus, file)
+            yield from _read_file(batch, file)
             done += file.size
             report(done, total)
 
@@ -77,12 +67,12 @@ def _share_of(report: OnProgress, done: int, size: int, total: int) -> Callable[
     return lambda share: report(done + int(share * size), total)
 
 
-def _read_file(corpus: "_Corpus", file: File) -> Items:
+def _read_file(batch: Batch, file: File) -> Items:
     """A remark that holds for many of a file's entries is made once, at the end."""
     remarks: dict[str, Problem] = {}
     counts: Counter[str] = Counter()
     try:
-        for item in corpus.read(file):
+        for item in batch.read(file):
             if isinstance(item, Text):
                 yield replace(item, split=file.split) if file.split and not item.split else item
             elif item.skipped:
@@ -93,45 +83,4 @@ def _read_file(corpus: "_Corpus", file: File) -> Items:
     except InputError as error:
         yield Problem(file.name, str(error))
     for cause, first in remarks.items():
-        yield replace(first, cause=f"{cause} (and {counts[cause] - 1:,} more times)") if counts[cause] > 1 else first
-
-
-class _Corpus:
-    """The files of one import, where a file's meaning can depend on those beside it."""
-
-    def __init__(self, files: list[File], forced: str | None) -> None:
-        self._forced = forced
-        self._files = {(file.path.with_suffix(""), file.suffix): file for file in files}
-        self._annotated = {stem for stem, suffix in self._files if suffix == ".ann"}
-        folders_of: dict[str, set[str]] = defaultdict(set)
-        for file in files:
-            if file.suffix == ".ann":
-                folders_of[file.path.name].add(file.folder)
-        # Folders are annotators where the same brat file stands in several, and subdomains where plain texts do.
-        self._folders_are_annotators = any(len(folders) > 1 for folders in folders_of.values())
-        self._folders_are_subdomains = len({file.folder for file in files if file.suffix == ".txt"}) > 1
-        self._json_folders = Counter(file.folder for file in files if _BY_SUFFIX.get(file.suffix) == "json")
-
-    def read(self, file: File) -> Items:
-        stem, folder = file.path.with_suffix(""), file.folder.rpartition("/")[2].removesuffix(".zip")
-        name = self._forced or _BY_SUFFIX.get(file.suffix)
-        if name != "text" or not self._forced:
-            if file.path.name in _BRAT_SETTINGS or (file.suffix in (".txt", ".meta") and stem in self._annotated):
-                return
-            if name == "brat" and file.suffix != ".ann":
-                name = _BY_SUFFIX.get(file.suffix)
-        if name in ("grec", "xml"):
-            yield from grec.read(file)
-        elif name in ("csv", "xlsx"):
-            yield from tabular.read(file)
-        elif name == "text":
-            yield from plain.read(file, folder if self._folders_are_subdomains else "")
-        elif name == "brat":
-            text, meta = (self._files.get((stem, suffix)) for suffix in (".txt", ".meta"))
-            yield from brat.read(file, text, meta, folder if self._folders_are_annotators else "")
-        elif name:
-            yield from json_files.read(file, _RECORD_READERS.get(name))
-        elif file.suffix == ".zip":
-            raise InputError("a zip inside a zip is not opened; unpack it first")
-        else:
-            raise InputError(f"this kind of file is not read; use {', '.join(SUFFIXES)}, or name its format")
+        yield replace(first, cause=f"{cause} ({counts[cause]:,} times in this file)") if counts[cause] > 1 else first

@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from reg_core.forms import PRONOUNS
+from reg_core.systems.detector.labels import label_in
 from reg_core.systems.detector.names import Names
 from reg_core.systems.detector.rules import Phrase, find_phrases
 from reg_core.systems.detector.words import VERBS, Words
@@ -61,9 +62,8 @@ class _View:
         has_verb = words.verb_after(max(phrase.end, i + 1) if phrase else i + 1) is not None
         own = self.first_subject.get(sentence, i) < i  # the sentence is already about the main subject
         topic = sentence - 1 in self.first_subject  # and so was the one before
-        verdict = f"{phrase.role}|{phrase.first == i}|{phrase.type == 'empty'}" if phrase and phrase.role else ""
         features = [
-            VERDICT + verdict,
+            VERDICT + label_in(phrase, i),
             f"w={term}",
             f"c={classes[i]}",
             f"-1={before}",

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 
-from reg_core.corpus import ROLES, Mention
+from reg_core.corpus import ROLES, Mention, Role
 from reg_core.forms import referential_type
 from reg_core.systems.detector.rules import Phrase
 from reg_core.systems.detector.words import Words
@@ -20,10 +20,16 @@ def to_labels(mentions: Iterable[Mention], words: Words) -> list[str]:
         first = bisect_right(ends, mention.start)
         if not mention.is_empty:
             for index in range(first, bisect_left(starts, mention.end)):
-                labels[index] = f"{'inside' if index > first else 'begin'}-{mention.role}"
+                labels[index] = _label(index == first, mention.role)
         elif first < words.count:
             labels[first] = _GAP
     return labels
+
+
+def label_in(phrase: Phrase | None, index: int) -> str:
+    if not phrase or not phrase.role:
+        return OUTSIDE
+    return _GAP if phrase.type == "empty" else _label(index == phrase.first, phrase.role)
 
 
 def to_phrases(labels: Sequence[str], offset: int, words: Words) -> Iterator[Phrase]:
@@ -39,3 +45,7 @@ def to_phrases(labels: Sequence[str], offset: int, words: Words) -> Iterator[Phr
         elif label == _GAP:
             yield Phrase(index, index, "empty", "subject")
         first = index + 1
+
+
+def _label(begins: bool, role: Role) -> str:
+    return f"{'begin' if begins else 'inside'}-{role}"

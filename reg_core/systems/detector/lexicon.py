@@ -16,12 +16,12 @@ _IRREGULAR_PASTS = _words(
     " spent spoke stood struck taught thought threw told took undertook underwent went withdrew won wore wrote"
 )
 _PRESENT_VERBS = _words(
-    "acts appears attracts becomes begins believes belongs boasts borders carries comes comprises connects consists constitutes"
-    " contains continues covers crosses derives divides dominates drains empties encompasses ends enjoys enters exists"
-    " extends falls features feeds flows follows forms gets gives goes holds hosts houses includes joins leads lies"
-    " lives looks maintains makes marks meets occupies offers originates overlooks owns passes plays provides ranks"
-    " reaches receives remains represents requires resides rises runs says separates serves shares shows sits spans stands"
-    " starts straddles stretches supports takes teaches towers turns uses works writes"
+    "acts appears attracts becomes begins believes belongs boasts borders carries comes comprises connects consists"
+    " constitutes contains continues covers crosses derives divides dominates drains empties encompasses ends enjoys"
+    " enters exists extends falls features feeds flows follows forms gets gives goes holds hosts houses includes joins"
+    " leads lies lives looks maintains makes marks meets occupies offers originates overlooks owns passes plays"
+    " provides ranks reaches receives remains represents requires resides rises runs says separates serves shares"
+    " shows sits spans stands starts straddles stretches supports takes teaches towers turns uses works writes"
 )
 _PREPOSITIONS = _words(
     "about above across against along among around at behind below beneath beside between beyond by during for from"

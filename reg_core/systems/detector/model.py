@@ -53,6 +53,8 @@ class Detector:
                 seen.update(own)
         if not seen - {OUTSIDE}:
             raise InputError("the detector learns from marks on the main subject, and these texts have none")
+        # A few texts may lack a label, so each is also shown once where the rules alone call for it.
+        trainer.append([{VERDICT + label: _VERDICT_VALUE} for label in LABELS], LABELS)
         self._keep(_train(trainer))
         self._heads = heads
         on_progress(Progress(total, total))
@@ -84,20 +86,18 @@ class Detector:
             yield from to_phrases(self._viterbi(features), first, words)
 
     def _keep(self, learnt: Any) -> None:
-        # Labels that the gold never had must lose to those that it had.
-        unseen = [0.0 if label in learnt.labels else -1000.0 for label in LABELS]
-        self._weights = {"": unseen}
+        self._weights = {}
         for (feature, label), weight in learnt.state_features.items():
             scale = _VERDICT_VALUE if feature.startswith(VERDICT) else 1
             self._weights.setdefault(feature, [0.0] * len(LABELS))[LABELS.index(label)] = round(weight * scale, 4)
         self._transitions = [[learnt.transitions.get((last, label), 0.0) for last in LABELS] for label in LABELS]
 
     def _viterbi(self, features: list[list[str]]) -> list[str]:
-        bias = self._weights.get("", [0.0] * len(LABELS))
+        zero = [0.0] * len(LABELS)
         best: list[float] = []
         pointers = []
         for names in features:
-            scores = list(map(sum, zip(bias, *filter(None, map(self._weights.get, names)), strict=True)))
+            scores = list(map(sum, zip(zero, *filter(None, map(self._weights.get, names)), strict=True)))
             if best:
                 arrivals = [list(map(add, best, row)) for row in self._transitions]
                 tops = list(map(max, arrivals))

@@ -1,0 +1,99 @@
+"""Which reader a file goes to, and what the files beside it say about its annotator or subdomain."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+
+from reg_core.corpus import Text
+from reg_core.errors import InputError
+from reg_core.formats import brat, grec, json_files, plain, tabular
+from reg_core.formats.base import Items, Problem
+from reg_core.formats.catalogue import SUFFIXES
+from reg_core.formats.files import File
+from reg_core.formats.naming import split_of_folder
+
+_BY_SUFFIX = {
+    ".xml": "grec",
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "json"),
+    **dict.fromkeys((".csv", ".tsv", ".xlsx", ".xlsm", ".xls"), "csv"),
+    ".txt": "text",
+    ".ann": "brat",
+}
+_BRAT_SETTINGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
+_ABOUT_THE_CORPUS = re.compile(r"(readme|licen[cs]e)(\.txt|\.md)?|.*\.dtd", re.IGNORECASE)
+
+
+class Batch:
+    """The files of one import. `format`, if given, overrides their suffixes."""
+
+    def __init__(self, files: list[File], format: str | None) -> None:
+        self._files, self._format = files, format
+        self._by_name = {(_stem(file), file.suffix): file for file in files}
+
+    def read(self, file: File) -> Items:
+        format = self._format_of(file)
+        annotated = (_stem(file), ".ann") in self._by_name and self._format in (None, "brat")
+        if file.path.name in _BRAT_SETTINGS or (annotated and file.suffix in (".txt", ".meta")):
+            return
+        if len(self._files) > 1 and not annotated and _ABOUT_THE_CORPUS.fullmatch(file.path.name):
+            yield Problem(file.name, "taken to be about the corpus, and not read as a text", skipped=False)
+        elif format in ("grec", "xml"):
+            yield from grec.read(file)
+        elif format in ("csv", "xlsx"):
+            yield from tabular.read(file)
+        elif format == "text":
+            yield from plain.read(file, _folder_name(file) if self._folders_are_subdomains else "")
+        elif format == "brat":
+            text, meta = (self._by_name.get((_stem(file), suffix)) for suffix in (".txt", ".meta"))
+            yield from brat.read(file, text, meta, _folder_name(file) if self._folders_are_annotators else "")
+        elif format:
+            yield from json_files.read(file, self._format, lambda: file.path.stem if self._files_are_annotators else "")
+        elif file.suffix == ".zip":
+            raise InputError("a zip inside a zip is not opened; unpack it first")
+        else:
+            raise InputError(f"this kind of file is not read; use {', '.join(SUFFIXES)}, or name its format")
+
+    def _format_of(self, file: File) -> str | None:
+        return self._format if self._format not in (None, "brat") else _BY_SUFFIX.get(file.suffix)
+
+    @cached_property
+    def _folders_are_subdomains(self) -> bool:
+        texts = (file for file in self._files if not _ABOUT_THE_CORPUS.fullmatch(file.path.name))
+        return len({file.folder for file in texts if self._format_of(file) == "text"}) > 1
+
+    @cached_property
+    def _folders_are_annotators(self) -> bool:
+        """brat keeps a copy of a document in each annotator's folder."""
+        return _in_several((file.path.name, file.folder) for file in self._files if file.suffix == ".ann")
+
+    @cached_property
+    def _files_are_annotators(self) -> bool:
+        """doccano exports a file for each annotator, named after them, with the same texts in each."""
+        files = [file for file in self._files if self._format_of(file) in ("json", "doccano")]
+        files = [file for file in files if not split_of_folder(file.path.stem)]
+        return len(files) > 1 and _in_several((id, file.path.stem) for file in files for id in self._ids(file))
+
+    def _ids(self, file: File) -> list[str]:
+        quiet = replace(file, on_progress=lambda share: None)
+        with suppress(InputError):  # reported when the file's own turn comes
+            return [item.id for item in json_files.read(quiet, self._format, str) if isinstance(item, Text)]
+        return []
+
+
+def _stem(file: File) -> str:
+    return file.name.removesuffix(file.path.suffix)
+
+
+def _folder_name(file: File) -> str:
+    return file.folder.rpartition("/")[2].removesuffix(".zip")
+
+
+def _in_several(pairs: Iterable[tuple[str, str]]) -> bool:
+    """Whether one thing stands in more than one place."""
+    places = defaultdict(set)
+    for thing, place in pairs:
+        places[thing].add(place)
+    return any(len(found) > 1 for found in places.values())
