@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -31,8 +32,14 @@ def seen_table(
             masks = {form: group & (forms == form) for form in sorted(set(forms[group].tolist()))} | {"total": group}
             found = estimates(examples, {form: (right * mask, 1.0 * mask) for form, mask in masks.items()}, seed)
             rows += [
-                {"system": output.label, "entities": entities, "form": form, "accuracy": value, "support": value.n}
-                for form, value in found.items()
+                {
+                    "system": output.label,
+                    "entities": entities,
+                    "form": form,
+                    "accuracy": replace(found[form], n=None),
+                    "support": int(mask.sum()),
+                }
+                for form, mask in masks.items()
             ]
     return Table(
         slug="seen-unseen",

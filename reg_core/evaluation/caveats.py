@@ -8,39 +8,44 @@ from reg_core.evaluation.outputs import Output
 from reg_core.slots import Example, Slot
 from reg_core.systems.model import fingerprints
 
-_SHORTEST_OPENING = 6  # words; a shorter profile is a name
-
 
 def caveats(examples: Sequence[Example], outputs: Sequence[Output]) -> list[str]:
-    slots = [example.slot for example in examples]
-    texts = fingerprints(slots)
-    notes = []
+    notes = overlaps(examples, outputs)
     for output in outputs:
-        trained_on = set(output.trained_on)
-        if overlap := sum(fingerprint in trained_on for fingerprint in texts.values()):
-            notes.append(f"{output.system} was trained on {overlap:,} of these {len(texts):,} texts.")
         if output.upper_bound:
             notes.append(f"{output.system} is given the corpus's own descriptions, so its scores are an upper bound.")
         if output.context == "gold":
             notes.append(f"{output.system} saw the other references as the corpus wrote them (gold contexts).")
-    readers = [output.system for output in outputs if output.reads_profile]
-    if readers and (count := _texts_that_open_with_their_profile(slots)):
-        notes.append(
-            f"In {count:,} of {len(texts):,} texts, the profile given to {', '.join(readers)} "
-            "is the opening of the very text that is scored."
-        )
+    if choosers := ", ".join(output.system for output in outputs if output.had_options):
+        notes.append(f"The options given to {choosers} include the corpus's own expression.")
+    if readers := ", ".join(output.system for output in outputs if output.reads_profile):
+        slots = {(example.slot.text_id, example.slot.entity): example.slot for example in examples}
+        if opened := {text for (text, _), slot in slots.items() if _opens_with_its_profile(slot)}:
+            notes.append(
+                f"In {len(opened):,} of {len({text for text, _ in slots}):,} texts, the profile given to {readers} "
+                "is the opening of the very text that is scored."
+            )
     return notes
 
 
-def _texts_that_open_with_their_profile(slots: Sequence[Slot]) -> int:
+def overlaps(examples: Sequence[Example], outputs: Sequence[Output]) -> list[str]:
+    """A note for each output whose model learned from some of these texts."""
+    texts = fingerprints(example.slot for example in examples).values()
+    notes = []
+    for output in outputs:
+        trained_on = set(output.trained_on)
+        if count := sum(text in trained_on for text in texts):
+            notes.append(f"{output.system} was trained on {count:,} of these {len(texts):,} texts.")
+    return notes
+
+
+def _opens_with_its_profile(slot: Slot) -> bool:
     """The two may differ in their references, so it is enough that they share half the profile's pairs of words."""
-    count = 0
-    for slot in {(slot.text_id, slot.profile): slot for slot in slots}.values():
-        pairs = _word_pairs(slot.profile)
-        if len(pairs) >= _SHORTEST_OPENING and slot.profile != slot.name:
-            opening = f"{slot.before} {slot.name} {slot.after}"[: 2 * len(slot.profile)]
-            count += 2 * len(pairs & _word_pairs(opening)) > len(pairs)
-    return count
+    if slot.role is None or slot.profile == slot.name:  # WebNLG's passages were written apart from its profiles
+        return False
+    pairs = _word_pairs(slot.profile)
+    opening = f"{slot.before} {slot.name} {slot.after}"[: 2 * len(slot.profile)]
+    return 2 * len(pairs & _word_pairs(opening)) > len(pairs)
 
 
 def _word_pairs(text: str) -> set[tuple[str, str]]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reg_core.corpus import ROLES
-from reg_core.evaluation.caveats import caveats
+from reg_core.evaluation.caveats import overlaps
 from reg_core.evaluation.matching import Match
 from reg_core.evaluation.measures import corpus_measures, estimates, signed
 from reg_core.evaluation.outputs import Output, run_model
@@ -78,9 +78,9 @@ def frequent_choice_table(
             cells = {key: (by_subdomain * in_row * mask, in_row * mask) for key, mask in masks.items()}
             if in_row.any():
                 found = estimates(test, {"all": (whole * in_row, in_row), **cells}, seed)
-                rows.append({"role": role.capitalize() or "All", "references": int(in_row.sum()), **found})
+                rows.append({"role": role.capitalize() or "All", **found})
         overall = ", ".join(f"S{number} {right.mean():.1%}" for number, right in enumerate((s1, s2, s3, s4), 1))
-        notes = [f"Over all references: {overall}.", *caveats(test, outputs[:1])]
+        notes = [f"Over all references: {overall}.", *overlaps(test, outputs[:1])]
     return Table(
         slug="most-frequent-choice",
         title="Accuracy of the most frequent choice",
@@ -88,7 +88,6 @@ def frequent_choice_table(
         "S1 in the corner, S2 along the first row, S3 down the first column, and S4 elsewhere.",
         columns=(
             Column("role", "Role"),
-            Column("references", "References", "count"),
             Column("all", "All", "percent"),
             *(Column(key, subdomain or _NO_SUBDOMAIN, "percent") for key, subdomain in subdomains.items()),
         ),

@@ -15,6 +15,8 @@ from reg_core.stats.bootstrap import RESAMPLES, Floats, ratios, sum_by_text
 
 Ratio = tuple[Floats, Floats]  # what each reference adds above and below the line
 
+_WITHOUT_N = ("pronoun_precision", "pronoun_recall", "pronoun_f1")
+
 
 def corpus_measures(examples: Sequence[Example], output: Output, match: Match) -> dict[str, Ratio]:
     """The measures of the ProfileREG paper's Table 2, and type accuracy."""
@@ -77,13 +79,13 @@ def humans_own_measures(examples: Sequence[Example], match: Match) -> dict[str, 
 
 
 def estimates(examples: Sequence[Example], measures: Mapping[str, Ratio], seed: int) -> dict[str, Estimate]:
-    """Each measure with its 95% interval."""
+    """Each measure with its 95% interval, and with its n where it is a share of only some of the references."""
     texts = text_ids(examples)
     found = {}
     for key, ratio in measures.items():
         above, below = sum_by_text(texts, np.column_stack(ratio)).T
-        draws = ratios(above, below, seed=seed)
-        found[key] = draws.estimate(reason="no such references", n=int(np.count_nonzero(ratio[1])))
+        n = int(below.sum()) if not ratio[1].all() and key not in _WITHOUT_N else None
+        found[key] = ratios(above, below, seed=seed).estimate(reason="no such references", n=n or None)
     return found
 
 

@@ -29,6 +29,7 @@ class Output:
     seen_entities: Sequence[str] = ()  # those of these entities that it learned from
     reads_profile: bool = False
     upper_bound: bool = False
+    had_options: bool = False
 
     @property
     def label(self) -> str:
@@ -51,6 +52,7 @@ def run_model(model: Model, examples: Sequence[Example], label: str = "") -> Out
         seen_entities=sorted({slot.entity for slot in slots}.intersection(model.info.entities)),
         reads_profile=kind.reads_profile,
         upper_bound=kind.upper_bound,
+        had_options=(kind.needs_options or kind.neural) and any(slot.options for slot in slots),
     )
 
 

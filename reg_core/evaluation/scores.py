@@ -69,7 +69,6 @@ def summary(report: Report) -> dict[str, Any]:
     return {
         **{key: estimate.value for key, estimate in found.items()},
         "intervals": {key: [each.low, each.high] for key, each in found.items() if each.low is not None},
-        "n": found["accuracy"].n,
         "signature": scores.signature,
         "notes": list(scores.notes),
     }
@@ -147,7 +146,7 @@ def comparison_table(
             above, below = sum_by_text(texts, np.column_stack([ours[key][0] - theirs[key][0], ours[key][1]])).T
             if below.any():
                 draws = ratios(above, below, seed=seed)
-                difference = draws.estimate(n=int(below.sum()))
+                difference = draws.estimate()
                 rows.append(
                     {"first": first, "second": second, "measure": label, "difference": difference, "p": draws.p_value()}
                 )

@@ -78,16 +78,15 @@ def _form(example: Example) -> str:
 
 
 def _features(slot: Slot) -> dict[str, str]:
+    """Recency is in tens of words, since the entity's last reference or else since the start of the text."""
     previous = next((neighbour for neighbour in reversed(slot.earlier) if neighbour.entity == slot.entity), None)
-    if previous is None:
-        return {"position": _position(slot), "text": "new", "sentence": "new", "recency": "none"}
-    since = slot.before[previous.end :]
+    since = slot.before[previous.end :] if previous else slot.before
     # WebNLG's contexts are in lower case, and there only a spaced full stop ends a sentence.
     crosses_sentences = " . " in since or len(sentence_starts(f"{since}X")) > 1
     return {
         "position": _position(slot),
-        "text": "given",
-        "sentence": "new" if crosses_sentences else "given",
+        "text": "given" if previous else "new",
+        "sentence": "given" if previous and not crosses_sentences else "new",
         "recency": str(min(len(since.split()) // 10, 4)),
     }
 
@@ -107,7 +106,7 @@ def _content(form: str, slot: Slot) -> Prediction:
     if form == "pronoun":
         return Prediction(capitalise(_pronoun(slot), slot.before), "pronoun")
     determiner = "this" if form == "demonstrative" else "the"
-    return Prediction(capitalise(f"{determiner} {profile_name(slot)}", slot.before), "common")
+    return Prediction(capitalise(f"{determiner} {profile_name(slot).removeprefix('The ')}", slot.before), "common")
 
 
 def _pronoun(slot: Slot) -> str:

@@ -28,9 +28,9 @@ class OnlyName(System):
 
 
 def profile_name(slot: Slot) -> str:
-    """The profile's first word other than an article, and the capitalised words that follow it."""
+    """The capitalised words that open the profile, and failing those its first word other than an article."""
     words = slot.profile.split() or slot.name.split()
-    if len(words) > 1 and words[0].lower() in ARTICLES:
+    if len(words) > 1 and words[0].lower() in ARTICLES and not (words[0] == "The" and words[1][0].isupper()):
         del words[0]
     length = 1
     for index, word in enumerate(words[1:], 1):

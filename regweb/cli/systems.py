@@ -13,7 +13,7 @@ from reg_core.errors import InputError
 from regweb.cli.console import AsJson, Encoding, print_json, progress_bar, say
 
 if TYPE_CHECKING:
-    from reg_core.report import Report
+    from reg_core.report import Report, Table
     from reg_core.systems.base import OnProgress, Progress
 
 app = typer.Typer()
@@ -32,7 +32,20 @@ Embeddings = Annotated[Path | None, typer.Option(exists=True, dir_okay=False, he
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A setting of the system. May be repeated.")
 ]
-TablesOut = Annotated[Path | None, typer.Option(help="Also write the tables here, in the format of the extension.")]
+
+
+def _table_file(path: Path | None) -> Path | None:
+    """An unknown extension is refused before the work, not after it."""
+    if path:
+        from reg_core.report import format_of
+
+        format_of(path)
+    return path
+
+
+TablesOut = Annotated[
+    Path | None, typer.Option(callback=_table_file, help="Also write the tables here, in the extension's format.")
+]
 
 
 @app.command()
@@ -131,7 +144,7 @@ def score(
     if len({each.system for each in outputs}) < len(outputs):
         outputs = [replace(each, system=str(path)) for each, path in zip(outputs, paths, strict=True)]
     report = score_report(examples, outputs, match, seed, data.resolve().name)
-    _show(report, out, as_json, summary(report))
+    _show(report, out, as_json, {**summary(report), "n": len(examples)})
 
 
 @app.command()
@@ -214,6 +227,22 @@ def _show(report: "Report", out: Path | None, as_json: bool, summary: dict[str, 
     if as_json:
         print_json(report.to_record() | (summary or {}))
     else:
-        print(render(report, "text").decode(), end="")
+        tables = [_upright(table) if table.slug == "scores" else table for table in report.tables]
+        print(render(replace(report, tables=tables), "text").decode(), end="")
     if out:
         out.write_bytes(render(report, format_of(out)))
+
+
+def _upright(table: "Table") -> "Table":
+    """A row for each measure and a column for each system, since eight intervals do not fit across a terminal."""
+    from reg_core.report import Column, format_cell
+
+    systems = {str(index): row for index, row in enumerate(table.rows)}
+    return replace(
+        table,
+        columns=[Column("measure", "Measure"), *(Column(key, str(row["system"])) for key, row in systems.items())],
+        rows=[
+            {"measure": column.label} | {key: format_cell(row[column.key], column) for key, row in systems.items()}
+            for column in table.columns[1:]
+        ],
+    )

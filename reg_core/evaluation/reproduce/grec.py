@@ -21,6 +21,7 @@ def reproduce_grec(data: Path, match: Match = "case", seed: int = 1) -> Report:
     scores = score_table(test, frequent_outputs(train, test), match, seed, f"{name}/test")
     beside_the_paper = replace(
         scores,
+        slug="beside-the-paper",
         title="S1 to S4 beside the paper",
         columns=(
             *(column for column in scores.columns if column.key in ("system", "accuracy", "type_accuracy")),
