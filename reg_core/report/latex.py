@@ -4,6 +4,7 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from reg_core.report.cells import cell_parts, one_line
 from reg_core.report.document import Report
@@ -20,6 +21,7 @@ _PREAMBLE = r"""\documentclass{article}
 \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
 \begin{document}
 """
+_SHRINK_TO_FIT = r"\providecommand{\resizebox}[3]{#3}\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 _COMMANDS = {
     **{character: "\\" + character for character in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -42,6 +44,14 @@ _COMMANDS = {
 _BEYOND_PDFLATEX = re.compile("[^ -žȘ-ț–—‘’“”…•€→←]|[ĦħĸĿŀŉŦŧ]")
 
 
+class _Line(NamedTuple):
+    text: str
+    small: str = ""
+
+
+_Row = list[list[_Line]]  # the lines of each cell
+
+
 def as_latex(item: Table | Report) -> str:
     if isinstance(item, Table):
         return (
@@ -56,70 +66,68 @@ def as_latex(item: Table | Report) -> str:
 
 def _floats(table: Table) -> str:
     heading = [_wrap(column.label, 13) for column in table.columns]
-    pages: list[list[list[list[str]]]] = [[]]
+    rows = [_row(row, table.columns, stacked=False) for row in table.rows]
+    if _too_wide([heading, *rows]):
+        rows = [_row(row, table.columns, stacked=True) for row in table.rows]
+    pages: list[list[_Row]] = [[]]
     used = 0
-    for row in table.rows:
-        cells = _row(row, table.columns)
-        height = max(map(len, cells), default=1)
+    for row in rows:
+        height = max(map(len, row), default=1)
         if used and used + height > _PAGE_LINES:
             pages.append([])
             used = 0
-        pages[-1].append(cells)
+        pages[-1].append(row)
         used += height
-    return "\\clearpage\n".join(_float(table, heading, rows, place) for place, rows in enumerate(pages))
+    return "\\clearpage\n".join(_float(table, heading, page, place) for place, page in enumerate(pages))
 
 
-def _float(table: Table, heading: list[list[str]], rows: list[list[list[str]]], place: int) -> str:
+def _float(table: Table, heading: _Row, rows: list[_Row], place: int) -> str:
     sides = ["l" if column.style == "text" else "r" for column in table.columns]
 
-    def line(cells: Sequence[list[str]], anchor: str) -> str:
-        return " & ".join(_stack(cell, side, anchor) for cell, side in zip(cells, sides, strict=True)) + r" \\"
+    def line(row: _Row, anchor: str) -> str:
+        return " & ".join(_stack(cell, side, anchor) for cell, side in zip(row, sides, strict=True)) + r" \\"
 
     grid = [rf"\begin{{tabular}}{{{''.join(sides)}}}", r"\toprule", line(heading, "b"), r"\midrule"]
     grid += [*(line(row, "t") for row in rows), r"\bottomrule", r"\end{tabular}"]
-    widths = (max(len(text) for cell in column for text in cell) + 3 for column in zip(heading, *rows, strict=True))
-    if sum(widths) > _PAGE_CHARACTERS:
-        fit = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
-        grid = [r"\providecommand{\resizebox}[3]{#3}" + fit, *grid[:-1], grid[-1] + "}"]
+    if _too_wide([heading, *rows]):
+        grid = [_SHRINK_TO_FIT, *grid[:-1], grid[-1] + "}"]
     caption = _escape(f"{table.title}, continued." if place else f"{table.title}. {table.reading}")
     label = [] if place else [rf"\label{{tab:{re.sub('[^A-Za-z0-9]+', '-', table.slug)}}}"]
-    small_print = [
-        *map(_escape, table.notes),
-        _escape(table.signature).replace(r"\textbar{}", r"\textbar\allowbreak{}"),
-    ]
-    notes = [rf"\par\smallskip{{\raggedright\footnotesize {text}\par}}" for text in small_print if text]
-    parts = [
-        r"\begin{table}[htbp]",
-        r"\centering\small",
-        rf"\caption{{{caption}}}",
-        *label,
-        r"\smallskip",
-        *grid,
-        *notes,
-    ]
-    return "\n".join([*parts, r"\end{table}", ""])
+    signature = _escape(table.signature).replace(r"\textbar{}", r"\textbar\allowbreak{}")
+    small_print = " ".join([*map(_escape, table.notes), signature]).strip()
+    notes = [rf"\par\smallskip{{\raggedright\footnotesize {small_print}\par}}"] * bool(small_print)
+    opening = [r"\begin{table}[htbp]", r"\centering\small", rf"\caption{{{caption}}}", *label, r"\smallskip"]
+    return "\n".join([*opening, *grid, *notes, r"\end{table}", ""])
 
 
-def _row(row: Mapping[str, Cell], columns: Sequence[Column]) -> list[list[str]]:
-    """The lines of each cell. An interval goes under its value, which keeps a table within a page's width."""
+def _row(row: Mapping[str, Cell], columns: Sequence[Column], *, stacked: bool) -> _Row:
+    """`stacked` puts each interval under its value, to keep a table within the width of a page."""
     cells = []
     for column in columns:
-        cell = row.get(column.key)
-        value, detail = cell_parts(cell, column)
-        if isinstance(cell, str):
-            cells.append(_wrap(value, _TEXT_CHARACTERS))
-        else:
-            lines = [value, *textwrap.wrap(detail, 20)]
-            cells.append([re.sub(r"-(?=\d)", "−", line) for line in lines])
+        if isinstance(cell := row.get(column.key), str):
+            cells.append(_wrap(cell, _TEXT_CHARACTERS))
+            continue
+        value, detail = (re.sub(r"-(?=\d)", "−", part) for part in cell_parts(cell, column))
+        below = [_Line("", part) for part in textwrap.wrap(detail, 22)]
+        cells.append([_Line(value), *below] if stacked else [_Line(value, detail)])
     return cells
 
 
-def _wrap(text: str, width: int) -> list[str]:
-    return textwrap.wrap(one_line(text), width, break_long_words=False, break_on_hyphens=False) or [""]
+def _too_wide(rows: list[_Row]) -> bool:
+    columns = zip(*rows, strict=True)
+    widths = (max(len(line.text) + 0.7 * len(line.small) for cell in column for line in cell) for column in columns)
+    return sum(width + 2.5 for width in widths) > _PAGE_CHARACTERS
 
 
-def _stack(lines: list[str], side: str, anchor: str) -> str:
-    text = r"\\".join(map(_escape, lines))
+def _wrap(text: str, width: int) -> list[_Line]:
+    lines = textwrap.wrap(one_line(text), width, break_long_words=False, break_on_hyphens=False)
+    return [_Line(line) for line in lines or [""]]
+
+
+def _stack(lines: list[_Line], side: str, anchor: str) -> str:
+    text = r"\\".join(
+        (_escape(line.text) + rf" {{\scriptsize {_escape(line.small)}}}" * bool(line.small)).strip() for line in lines
+    )
     return text if len(lines) == 1 else rf"\begin{{tabular}}[{anchor}]{{@{{}}{side}@{{}}}}{text}\end{{tabular}}"
 
 

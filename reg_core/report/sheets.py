@@ -20,7 +20,8 @@ def as_csv(item: Table | Report) -> str:
     flat = _flat(item)
     about = {"How to read": item.reading, "Notes": " ".join(item.notes), "Signature": item.signature}
     about = {label: text for label, text in about.items() if text}
-    rows = [[*row, *(text if place == 0 else None for text in about.values())] for place, row in enumerate(_rows(flat))]
+    first, *rest = list(_rows(flat)) or [[None] * len(flat)]
+    rows = [[*first, *about.values()], *([*row, *[None] * len(about)] for row in rest)]
     return "".join(csv_lines([*(one.column.label for one in flat), *about], rows))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from reg_core.report import Cell, Column, Figure, Report, Table, signature
+from reg_core.report import Cell, Column, Estimate, Figure, Report, Table, signature
 from reg_core.stats import bootstrap
 from reg_core.version import VERSION
 
@@ -47,7 +47,10 @@ class Analysis:
     ) -> Table:
         source = {"data": self.data} if self.data else {}
         signed = signature(**source, **settings, seed=self.seed, resamples=self.resamples, by=self.unit, n=self.units)
-        return Table(slug, title, reading, columns, list(rows), signed, [note for note in notes if note])
+        listed = list(rows)
+        intervals = any(isinstance(cell, Estimate) and cell.low is not None for row in listed for cell in row.values())
+        notes = [f"Intervals are 95%, from resampling whole {self.unit}s." * intervals, *notes]
+        return Table(slug, title, reading, columns, listed, signed, [note for note in notes if note])
 
     def report(
         self,

@@ -1,0 +1,138 @@
+import krippendorff
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.optimize import linear_sum_assignment
+
+from reg_core.corpus import Mention, Text
+from reg_core.errors import InputError
+from reg_core.stats import disagreement, span_report
+
+BODY = "Ada Lane wrote and sold her books"
+NAME = Mention(0, 8, "subject", "name")
+FIRST_NAME = Mention(0, 3, "subject", "name")
+GAP = Mention(19, 19, "subject", "empty")
+HER = Mention(24, 27, "possessive", "pronoun")
+HER_AS_OBJECT = Mention(24, 27, "object", "pronoun")
+
+
+def text(id, annotator, *marks, subdomain="person"):
+    return Text(id, f"Title {id}", BODY, subdomain, marks, annotator=annotator)
+
+
+def by_group(report, slug):
+    return {row["group"]: row for row in report.table(slug).rows}
+
+
+@pytest.fixture(scope="module")
+def report():
+    texts = [
+        text("1", "ann", NAME, GAP, HER),
+        text("1", "bo", FIRST_NAME, GAP, HER_AS_OBJECT),
+        text("2", "ann", NAME, GAP, subdomain="city"),
+        text("2", "bo", subdomain="city"),
+        text("3", "ann", NAME, HER),
+        text("3", "cy", NAME, HER),
+        text("alone", "cy", NAME),
+    ]
+    return span_report(texts, suggested=["3", "alone"])
+
+
+def test_f1_counts_an_unmarked_text_and_no_unshared_one(report):
+    row = by_group(report, "span-agreement")["All"]
+    assert (row["texts"], row["marks"]) == (3, 12)
+    assert [row[key].value for key in ("exact", "overlap", "with_role")] == pytest.approx([8 / 12, 10 / 12, 6 / 12])
+
+
+def test_alpha_on_location_labels_every_word(report):
+    # 1 is a word inside a mark, and 2 a word after a non-realised subject.
+    words = [[*map(int, "1100210" "1100200" "1100010")], [*map(int, "1000210" "0000000" "1100010")]]  # fmt: skip
+    expected = krippendorff.alpha(words, level_of_measurement="nominal")
+    assert by_group(report, "span-agreement")["All"]["alpha"].value == pytest.approx(expected)
+
+
+def test_roles_are_compared_only_on_shared_spans(report):
+    row = by_group(report, "role-agreement")["All"]
+    assert row["observed"].value == 0.75
+    assert row["alpha"].value == pytest.approx(
+        krippendorff.alpha([[0, 2, 0, 2], [0, 1, 0, 2]], level_of_measurement="nominal")
+    )
+    confusion = [
+        [row[key] for key in ("subject", "object", "possessive", "none")] for row in report.table("role-confusion").rows
+    ]
+    assert confusion == [[4, 0, 0, 4], [0, 0, 1, 0], [0, 1, 2, 0]]
+
+
+def test_breakdowns(report):
+    exact = {name: row["exact"].value for name, row in by_group(report, "span-agreement").items()}
+    assert exact["Non-realised subjects alone"] == exact["Role: possessive"] == pytest.approx(2 / 3)
+    assert (exact["Subdomain: city"], exact["Subdomain: person"]) == (0, 0.8)
+    assert (exact["With suggestions"], exact["Without suggestions"]) == (1, 0.5)
+    assert all("shown on 1 of the 3 shared texts" in table.notes[-1] for table in report.tables)
+
+
+def test_the_matrix_and_the_least_agreed_texts(report):
+    ann, bo, _ = report.table("annotator-matrix").rows
+    assert (ann["annotator_2"], ann["annotator_3"], bo["annotator_1"]) == (0.25, 1, 0.25)
+    assert bo["annotator_3"].reason == "no shared texts"
+    least = report.table("least-agreed")
+    assert [row[least.columns[0].link] for row in least.rows] == ["2", "1"]
+
+
+def test_three_annotators_with_unequal_numbers_per_text():
+    texts = [
+        text("1", "a", NAME, HER),
+        text("1", "b", NAME, HER_AS_OBJECT),
+        text("1", "c", HER),
+        text("2", "a", NAME),
+        text("2", "b", NAME),
+    ]
+    report = span_report(texts)
+    words = [[*map(int, "11000101100000")], [*map(int, "11000101100000")], [*map(int, "0000010"), *[np.nan] * 7]]
+    roles = [[0, 2, 0], [0, 1, 0], [np.nan, 2, np.nan]]
+    for slug, labels in (("span-agreement", words), ("role-agreement", roles)):
+        expected = krippendorff.alpha(labels, level_of_measurement="nominal")
+        assert report.table(slug).rows[0]["alpha"].value == pytest.approx(expected)
+    assert report.table("span-agreement").rows[0]["exact"].value == pytest.approx(10 / 12)
+
+
+@pytest.mark.parametrize(
+    ("texts", "reason"),
+    [
+        ([], "no shared texts"),
+        ([text("1", "a", NAME)], "no shared texts"),
+        ([text("1", "a"), text("1", "b")], "no marks"),
+    ],
+)
+def test_undefined_agreement_says_why(texts, reason):
+    row = span_report(texts).tables[0].rows[0]
+    assert {(row[key].value, row[key].reason) for key in ("exact", "overlap", "alpha")} == {(None, reason)}
+
+
+SPANS = st.lists(st.tuples(st.integers(0, 12), st.integers(0, 6)), min_size=1, max_size=6, unique=True)
+
+
+@settings(max_examples=60, deadline=None)
+@given(SPANS, SPANS)
+def test_overlap_is_the_best_one_to_one_matching(first, second):
+    sides = [[Mention(start, start + width, "subject", "name") for start, width in side] for side in (first, second)]
+    touching = [[a == b or max(a.start, b.start) < min(a.end, b.end) for b in sides[1]] for a in sides[0]]
+    best = np.array(touching)[linear_sum_assignment(touching, maximize=True)].sum()
+    row = span_report([text("1", "a", *sides[0]), text("1", "b", *sides[1])], resamples=0).tables[0].rows[0]
+    assert row["overlap"].value == pytest.approx(2 * best / (len(first) + len(second)))
+
+
+def test_disagreement_of_one_text():
+    assert disagreement([[NAME, HER], [NAME, HER_AS_OBJECT]]) == 0.5
+    assert disagreement([[NAME], []]) == 1
+    assert disagreement([[], []]) == disagreement([[NAME]]) == disagreement([[GAP], [GAP]]) == 0
+
+
+@pytest.mark.parametrize(
+    ("other", "cause"),
+    [(text("1", ""), "no annotator"), (text("1", "a"), "twice"), (Text("1", "T", "Other", annotator="b"), "wordings")],
+)
+def test_versions_that_cannot_be_compared_are_refused(other, cause):
+    with pytest.raises(InputError, match=cause):
+        span_report([text("1", "a"), other])
