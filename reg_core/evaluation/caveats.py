@@ -20,6 +20,8 @@ def caveats(examples: Sequence[Example], outputs: Sequence[Output]) -> list[str]
         notes.append(f"The options given to {choosers} include the corpus's own expression.")
     if readers := ", ".join(output.system for output in outputs if output.reads_profile):
         slots = {(example.slot.text_id, example.slot.entity): example.slot for example in examples}
+        if all(slot.profile == slot.name for slot in slots.values()):
+            notes.append(f"No entity has a profile, so {readers} had only the names.")
         if opened := {text for (text, _), slot in slots.items() if _opens_with_its_profile(slot)}:
             notes.append(
                 f"In {len(opened):,} of {len({text for text, _ in slots}):,} texts, the profile given to {readers} "

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal, TypeVar
 
-from reg_core.corpus import SPLITS, Text
+from reg_core.corpus import SPLITS, Text, outermost
 from reg_core.errors import InputError
 from reg_core.evaluation.data import find_profiles
 from reg_core.formats import load_texts, webnlg, write_texts
@@ -22,8 +22,9 @@ def split_rows(rows: Sequence[webnlg.Row], by: SplitBy, seed: int) -> dict[str, 
     entities = [row.entity for row in rows]
     if by == "mixed":
         return _gather(rows, _mixed(entities, seed))
-    units = {"entity": entities, "random": range(len(rows)), "text": [" ".join(row.words) for row in rows]}
-    return _gather(rows, _deal(units[by], seed))
+    if by == "random":
+        return _gather(rows, _deal(range(len(rows)), seed))
+    return _gather(rows, _deal(entities if by == "entity" else [" ".join(row.words) for row in rows], seed))
 
 
 def split_texts(texts: Sequence[Text], by: SplitBy, seed: int) -> dict[str, list[Text]]:
@@ -52,7 +53,7 @@ def split_folder(source: Path, by: SplitBy, seed: int, out: Path, encoding: str 
         for split, texts in split_texts(load_texts(folders, encoding=encoding), by, seed).items():
             (out / split).mkdir(parents=True, exist_ok=True)
             write_texts(texts, out / split / "texts.jsonl")
-            counts[split] = sum(len(text.mentions) for text in texts)
+            counts[split] = sum(len(outermost(text.mentions)) for text in texts)
     if (profiles := find_profiles(source)) and profiles.resolve().parent != out.resolve():
         shutil.copyfile(profiles, out / webnlg.PROFILES_FILE)
     return counts

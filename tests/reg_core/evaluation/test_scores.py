@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -155,6 +156,11 @@ def test_a_profile_that_is_the_texts_opening_is_noted(data, noted, context):
     train, test = (load_examples(SAMPLES / data / split, context) for split in ("train", "test"))
     notes = score_table(test, [run_model(train_model("onlyname", train), test)]).notes
     assert any(note.startswith("In 2 of 2 texts, the profile") for note in notes) == noted
+
+
+def test_missing_profiles_are_noted(tmp_path):
+    test = load_examples(shutil.copytree(SAMPLES / "rows" / "test", tmp_path / "test"))
+    assert "No entity has a profile" in score_table(test, [run_model(train_model("onlyname", test), test)]).notes[-1]
 
 
 @pytest.fixture(scope="module")
