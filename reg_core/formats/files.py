@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
+from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
@@ -62,8 +63,8 @@ class File:
 def find_files(paths: Sequence[Path], encoding: str, stack: ExitStack) -> Iterator[File | Problem]:
     """Zips stay open until `stack` closes, and share one limit on their unpacked size."""
     room = limits.MAX_UNPACKED_BYTES
-    for given in paths:
-        for path, name, folders in _walk(given, named=len(paths) > 1):
+    for given, label in zip(paths, _labels(paths), strict=True):
+        for path, name, folders in _walk(given, label):
             try:
                 size = path.stat().st_size
                 if path.suffix.lower() != ".zip":
@@ -73,28 +74,43 @@ def find_files(paths: Sequence[Path], encoding: str, stack: ExitStack) -> Iterat
             except (InputError, OSError) as error:
                 yield Problem(name, getattr(error, "strerror", None) or str(error))
                 continue
-            members = {PurePosixPath(m.filename.replace("\\", "/")): m for m in archive.infolist()}
-            room -= sum(member.file_size for member in members.values())
-            for inner, member in sorted(members.items()):
+            members = [(PurePosixPath(m.filename.replace("\\", "/")), m) for m in archive.infolist()]
+            room -= sum(member.file_size for _, member in members)
+            for inner, member in sorted(members, key=lambda pair: pair[0].parts):
                 if not member.filename.endswith(("/", "\\")) and not any(map(_is_clutter, inner.parts)):
                     split = _split([*folders, path.stem, *inner.parent.parts])
                     yield File(f"{name}/{inner}", member.file_size, split, encoding, partial(unpack, archive, member))
 
 
-def _walk(given: Path, named: bool) -> Iterator[tuple[Path, str, list[str]]]:
-    whole = Path(os.path.abspath(given))  # noqa: PTH100 (a link keeps its own name, which `resolve` would lose)
+def _labels(paths: Sequence[Path]) -> list[Path]:
+    """What each path is called in messages: as few of its last parts as tell it from the others."""
+    if len(paths) == 1 and paths[0].is_dir():
+        return [Path()]
+    wholes = [_absolute(path).parts[1:] for path in paths]
+    size = next(size for size in count(1) if len({whole[-size:] for whole in wholes}) == len(set(wholes)))
+    return [Path(*whole[-size:]) for whole in wholes]
+
+
+def _walk(given: Path, label: Path) -> Iterator[tuple[Path, str, list[str]]]:
+    """Each file with its name, and the folders that may name its split."""
     if not given.is_dir():
-        yield given, _printable(given.name), [whole.parent.name]
+        # A brat file is nothing without its text, so naming it names the files that belong to it.
+        beside = [given.with_suffix(end) for end in (".txt", ".meta")] if given.suffix.lower() == ".ann" else []
+        for path in (given, *(path for path in beside if path.is_file())):
+            yield path, _printable(label.parent / path.name), [_absolute(given).parent.name]
         return
     for path in sorted(given.rglob("*"), key=lambda path: path.parts):
         inner = path.relative_to(given)
         if path.is_file() and not any(map(_is_clutter, inner.parts)):
-            name = Path(whole.name, inner) if named else inner
-            yield path, _printable(name.as_posix()), [whole.name, *inner.parent.parts]
+            yield path, _printable(label / inner), [_absolute(given).name, *inner.parent.parts]
 
 
-def _printable(name: str) -> str:
-    return name.encode(errors="replace").decode()
+def _absolute(path: Path) -> Path:
+    return Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps its own name, which `resolve` would lose)
+
+
+def _printable(name: Path) -> str:
+    return name.as_posix().encode(errors="replace").decode()
 
 
 def _is_clutter(name: str) -> bool:

@@ -36,7 +36,7 @@ def _read_annotation(text: Record, results: list[Record]) -> Iterator[Text | str
     for result in results:
         match result.get("value"):
             case {"start": int(), "end": int(), "labels": [*labels]} as value if labels:
-                spans += [value | {"label": label} for label in labels]
+                spans += [dict(value, label=label) for label in labels]
             case _:
                 yield f"results of the type {str(result.get('type'))[:40]!r} were not read"
     # Exports from 2021 count UTF-16 units and later ones code points. Only the quoted words tell them apart.

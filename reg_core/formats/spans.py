@@ -9,7 +9,7 @@ from reg_core.errors import InputError
 from reg_core.formats.base import stable_id
 from reg_core.records import Record, read_mentions, read_text
 
-_ROLES = {
+_ROLES: dict[str, str] = {
     **{role: role for role in ROLES},
     **dict.fromkeys(("np-subj", "subj", "sbj"), "subject"),
     **dict.fromkeys(("np-obj", "obj"), "object"),

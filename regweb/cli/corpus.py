@@ -40,6 +40,7 @@ def convert(
     """Convert corpus files to another format, and say what it cannot hold."""
     from reg_core.formats import read_paths
 
+    _protect(paths, out)
     with progress_bar("Converting") as advance:
         run = _Run(read_paths(paths, format=source_format, encoding=encoding, on_progress=advance))
         run.write(out, format)
@@ -62,6 +63,7 @@ def suggest(
     from reg_core.formats import read_paths
     from reg_core.systems import detector
 
+    _protect(paths, out)
     trained = detector.Detector.load(model) if model else None
     with progress_bar("Suggesting") as advance:
         items = read_paths(paths, format=source_format, encoding=encoding, on_progress=advance)
@@ -85,6 +87,7 @@ def wikipedia(
     from reg_core.formats.lines import read_lines, write_json
     from reg_core.wikipedia import fetch_introductions, fetch_profiles
 
+    _protect([titles], out)
     lines = read_lines(titles, encoding)
     with progress_bar("Fetching") as advance:
         if profiles:
@@ -157,6 +160,11 @@ class _Run:
                 )
         if repeats:
             self.notes.append(f"left out {_count(repeats, 'repeat')} of a text that was already read")
+
+
+def _protect(paths: list[Path], out: Path) -> None:
+    if out.exists() and any(path.exists() and path.samefile(out) for path in paths):
+        raise InputError(f"{out} is also the input, and whatever was skipped would be lost; choose another --out")
 
 
 def _count(number: int, noun: str) -> str:

@@ -95,13 +95,13 @@ class Detector:
     def _viterbi(self, features: list[list[str]]) -> list[str]:
         zero = [0.0] * len(LABELS)
         best: list[float] = []
-        pointers = []
+        pointers: list[list[int]] = []
         for names in features:
             scores = list(map(sum, zip(zero, *filter(None, map(self._weights.get, names)), strict=True)))
             if best:
                 arrivals = [list(map(add, best, row)) for row in self._transitions]
                 tops = list(map(max, arrivals))
-                pointers.append(list(map(list.index, arrivals, tops)))
+                pointers.append([row.index(top) for row, top in zip(arrivals, tops, strict=True)])
                 scores = list(map(add, scores, tops))
             best = scores
         path = [best.index(max(best))]

@@ -10,6 +10,7 @@ from reg_core.systems.detector.names import Names
 from reg_core.systems.detector.words import VERBS, Words
 
 _EMPTY_IT = frozenset({"possible", "impossible", "clear", "unclear", "likely", "necessary", "difficult", "easy"})
+_TWO_OBJECTS = frozenset({"made", "makes", "making", "earned", "brought", "appointed", "named", "called"})
 _WHOLE = ("entire", "whole")
 _NOUN_LIKE = ("word", "plural", "capital", "-")
 
@@ -86,7 +87,7 @@ def _pronouns(words: Words) -> Iterator[Phrase]:
 def _pronoun_role(words: Words, index: int, roles: list[Role]) -> Role | None:
     if roles == ["object", "possessive"]:  # her
         owns = words.classes[index + 1] in (*_NOUN_LIKE, "number", "gerund", "adverb", "past", "present", '"')
-        return "possessive" if owns else "object"
+        return "possessive" if owns and words.lower[index - 1] not in _TWO_OBJECTS else "object"
     if roles == ["subject", "object"]:  # it
         ahead = words.lower[index + 2 : index + 5]
         if words.classes[index + 1] == "auxiliary" and ("that" in ahead or not _EMPTY_IT.isdisjoint(ahead)):

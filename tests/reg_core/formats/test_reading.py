@@ -1,0 +1,115 @@
+import json
+
+import pytest
+
+from reg_core import limits
+from reg_core.errors import InputError
+from reg_core.formats import load_texts, read_paths
+from tests.reg_core.formats.samples import pack, read, save
+
+LINE = json.dumps({"id": 1, "title": "Orrin", "body": "Orrin is high."})
+TREE = {"b/Test/Z.txt": "z", "a/train/Mount_Orrin.txt": "o", "a/A.txt": "a", "__MACOSX/._A.txt": "?", ".DS_Store": "?"}
+
+
+def test_folders_and_zips_read_in_name_order_and_name_splits_and_subdomains(tmp_path):
+    for path in (save(tmp_path / "tree", TREE), pack(tmp_path / "tree.zip", TREE)):
+        found = [(text.title, text.subdomain, text.split) for text in load_texts(path)]
+        assert found == [("A", "a", ""), ("Mount Orrin", "a", "train"), ("Z", "b", "test")]
+
+
+def test_only_the_nearest_given_folder_names_a_split(tmp_path):
+    save(tmp_path, {"test/dev/a.txt": "a", "test/corpus/b.txt": "b"})
+    paths = [tmp_path / "test" / name for name in ("dev", "dev/a.txt", "corpus")]
+    assert [text.split for text in load_texts(paths)] == ["dev", "dev", ""]
+
+
+def test_ids_are_stable_however_a_text_was_saved_and_titles_may_repeat(tmp_path):
+    save(tmp_path, {"a.csv": 'Text;Title\r\n"One.\r\nTwo. ";Orrin\r\nOther.;Orrin', "Orrin.txt": "\ufeffOne.\nTwo.\n"})
+    plain, same, other = load_texts(tmp_path)
+    assert plain == same
+    assert (plain.id, other.title) == ("970f7bdabd6b314f", "Orrin")
+    assert other.id != plain.id
+
+
+def test_bad_files_and_rows_are_named_while_the_good_are_read(tmp_path):
+    files = {
+        "a.csv": "title,body,year\nA,a,1\n,b\nC,c,d,e\nD,d\n",
+        "b.jsonl": f'{LINE}\n\n{{"id": 2,\n3\n{LINE[:-1]}, "version": 2}}\n',
+        "c.txt": b"caf\xe9",
+        "d.docx": "?",
+        "e.txt": "a\0",
+        "f.zip": "?",
+        "g.json": "[" * 100_000,
+        "README.txt": "About.",
+    }
+    texts, problems = read([save(tmp_path / "in", files), tmp_path / "gone.xml"])
+    assert [text.title for text in texts] == ["A", "D", "Orrin"]
+    assert [problem.split(";")[0] for problem in problems] == [
+        "in/f.zip: this is not a zip file, or it is cut short",
+        "gone.xml: No such file or directory",
+        "in/README.txt: taken to be about the corpus, and not read as a text",
+        "in/a.csv, row 4: it has 4 cells under 3 columns",
+        "in/a.csv, row 3: the text has no title",
+        "in/a.csv: the column 'year' was not read",
+        "in/b.jsonl, line 3: not valid JSON at column 10: Expecting property name enclosed in double quotes",
+        "in/b.jsonl, line 4: a text must be a JSON object",
+        "in/b.jsonl, line 5: format version 2 is unknown to this release of regweb",
+        "in/c.txt: line 1 is not valid utf-8",
+        "in/d.docx: this kind of file is not read",
+        "in/e.txt: the body holds a NUL byte at character 2",
+        "in/g.json: the JSON is nested too deeply or holds too long a number",
+    ]
+
+
+def test_loading_stops_at_a_skipped_text_but_not_at_a_note(tmp_path):
+    save(tmp_path, {"a.jsonl": f'{LINE[:-1]}, "year": 1}}\n' * 2, "b.jsonl": "{}"})
+    assert len(load_texts(tmp_path / "a.jsonl", notes=(notes := []))) == 2
+    assert notes == ["a.jsonl, line 1: the key 'year' was not read (2 times in this file)"]
+    with pytest.raises(InputError, match=r"^b\.jsonl, line 1: the text has no title"):
+        load_texts(tmp_path)
+
+
+def test_a_format_and_an_encoding_can_be_named(tmp_path):
+    save(tmp_path, {"a.dat": b"caf\xe9"})
+    assert load_texts(tmp_path, format="text", encoding="windows-1252")[0].body == "café"
+    with pytest.raises(InputError, match="no known encoding"):
+        load_texts(tmp_path, encoding="klingon")
+
+
+def test_progress_rises_within_a_file_to_the_total(tmp_path):
+    steps = []
+    list(read_paths(save(tmp_path, {"a.jsonl": f"{LINE}\n" * 250}), on_progress=lambda *step: steps.append(step)))
+    assert len(steps) == 3
+    assert steps == sorted(steps)
+    assert steps[-1] == (250 * (len(LINE) + 1),) * 2
+
+
+@pytest.mark.parametrize("name", ["../a.txt", "/a.txt", "b\\..\\..\\a.txt", "C:\\a.txt"])
+def test_a_zip_that_escapes_its_folder_is_refused_whole(tmp_path, name):
+    assert read(pack(tmp_path / "a.zip", {"good.txt": "a", name: "b"})) == (
+        [],
+        [f"a.zip: the zip holds {name!r}, which escapes its folder"],
+    )
+
+
+def test_zips_share_one_limit_on_their_unpacked_size(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1024**2)
+    for name in "ab":
+        pack(tmp_path / f"{name}.zip", {"a.jsonl": LINE + " " * 600_000})
+    texts, problems = read(tmp_path)
+    assert (len(texts), problems) == (1, ["b.zip: it unpacks to more than the limit of 1 MB"])
+
+
+def test_a_zip_that_understates_its_size_is_not_believed(tmp_path):
+    data = bytearray(pack(tmp_path / "a.zip", {"a.txt": "a" * 50_000}).read_bytes())
+    size = data.rindex(b"PK\x01\x02") + 24
+    data[size : size + 4] = (10).to_bytes(4, "little")
+    assert read(save(tmp_path, {"a.zip": bytes(data)})) == ([], ["a.zip/a.txt: the zip is damaged at this file"])
+
+
+def test_texts_past_the_limits_are_refused(tmp_path):
+    many = {"text": "a" * 3000, "label": [[n, n + 1, "subject"] for n in range(limits.MAX_MARKS_PER_TEXT + 1)]}
+    assert read(save(tmp_path, {"a.txt": "a" * 100_001, "b.jsonl": json.dumps(many)}))[1] == [
+        "a.txt: the body has 100,001 characters, and the limit is 100,000",
+        "b.jsonl, line 1: the text has 2,001 marks, and the limit is 2,000",
+    ]
