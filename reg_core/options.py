@@ -20,7 +20,7 @@ def with_options(text: Text) -> Text:
     for entity in {mention.entity for mention in outer if not mention.options}:
         referent = referent_of(text, entity)
         own = [mention for mention in outer if mention.entity == entity]
-        used = [(mention.role, _original(text, mention)) for mention in own]
+        used = [(mention.role, original_option(text, mention)) for mention in own]
         generated[entity] = {role: _generate(referent, role, used, _apostrophe(text)) for role in ROLES}
     filled = {m.key: replace(m, options=generated[m.entity][m.role]) for m in outer if not m.options}
     return replace(text, mentions=tuple(filled.get(mention.key, mention) for mention in text.mentions))
@@ -35,7 +35,7 @@ def shown_options(text: Text) -> list[tuple[Option, ...]]:
     for mention, before in zip(outermost(with_options(text).mentions), lead_ins(gaps(text)), strict=True):
         name = mention.entity or text.title
         options = distinct(mention.options, name)
-        original = _original(text, mention)
+        original = original_option(text, mention)
         if all(_key(option) != _key(original) for option in options):
             options = distinct([*options, original], name)
         shown.append(tuple(replace(option, text=capitalise(option.text, before, name)) for option in options))
@@ -61,6 +61,13 @@ def generic_options(referent: Referent, role: Role, apostrophe: str = "'") -> li
         *(Option(pronoun, "pronoun") for pronoun in pronouns),
         *([Option("", "empty")] if role == "subject" else []),
     ]
+
+
+def original_option(text: Text, mention: Mention) -> Option:
+    """The text's own expression, as it is written in mid-sentence."""
+    words = text.expression(mention).split()
+    emphatic = len(words) > 1 and words[-1] in REFLEXIVE_PRONOUNS
+    return Option(mid_sentence(" ".join(words), mention.entity or text.title), mention.type, emphatic)
 
 
 def distinct(options: Iterable[Option], name: str = "") -> tuple[Option, ...]:
@@ -89,12 +96,6 @@ def _generate(
             if option.text not in REFLEXIVE_PRONOUNS
         ]
     return distinct(options, referent.names[0] if referent.names else "")
-
-
-def _original(text: Text, mention: Mention) -> Option:
-    words = text.expression(mention).split()
-    emphatic = len(words) > 1 and words[-1] in REFLEXIVE_PRONOUNS
-    return Option(mid_sentence(" ".join(words), mention.entity or text.title), mention.type, emphatic)
 
 
 def _bare(option: Option, role: Role) -> Option:

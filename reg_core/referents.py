@@ -40,6 +40,10 @@ _ENDS_NOUN_PHRASE = _words(
     "of in on at by for from with to that which who whose where when near between within into and or as off along"
     " about under over through after since known made built written found born held set run lying having"
 )
+_ADJECTIVE = re.compile(
+    r"(?!(?:capital|hospital|journal|animal|festival|cathedral|canal|metal|mineral|republic|forest|contest|family)$)"
+    r"\w{2,}(?:al|ic|ous|ful|est|ly|ern)|first|second|third|last|most|only|large|small|major|main|former|old|new"
+)
 _LIFE_DATES = re.compile(r"\(\s*(?:[^()]*[;,] )?(?:born|née|b\.) |\([^()]*\d{3,4}\s*[-–—][^()]*\d{3,4}\s*\)| was born ")
 _NAME_PARTICLES = _words("van von de da di du del della der den la le bin ibn al")
 _NAME_SUFFIX = re.compile(r",? (?:Jr\.?|Sr\.?)$")
@@ -121,9 +125,11 @@ def category_noun(description: str, subdomain: str = "") -> str:
     head = ""
     for word in definition.group(1).replace(",", "").split() if definition else ():
         participle = len(word) > 5 and word.endswith(("ed", "ing")) and word != "building"
-        if word in _ENDS_NOUN_PHRASE or (head and participle and "-" not in word):
+        joins_adjectives = word in ("and", "or") and not head
+        if (word in _ENDS_NOUN_PHRASE and not joins_adjectives) or (head and participle and "-" not in word):
             break
-        head = word if word.isalpha() and word.islower() and not participle and not word.endswith("ly") else ""
+        noun = word.isalpha() and word.islower() and not (participle or joins_adjectives or _ADJECTIVE.fullmatch(word))
+        head = word if noun else ""
     if definition and "one of" in definition.group():
         return re.sub("ies$", "y", head).removesuffix("s")
     return head
@@ -147,7 +153,8 @@ def without_possessive(expression: str) -> str:
 def _gender(description: str, subdomain: str, noun: str, expressions: Iterable[str]) -> Gender:
     known = Counter(gender for expression in expressions if (gender := pronoun_gender(expression)))
     if known:
-        return max(sorted(known), key=known.__getitem__)
+        commonest = max(sorted(known), key=known.__getitem__)
+        return "unknown" if commonest == "female" and known["male"] == known["female"] else commonest
     if noun in _CATEGORIES.values():
         return "neuter"
     opening = first_sentences(description, 1)
