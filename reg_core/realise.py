@@ -11,6 +11,7 @@ from reg_core.tokens import Span, opens_sentence
 _PLAIN_WORDS = PRONOUNS | ARTICLES | DEMONSTRATIVES | {"modern", "modern-day", "present-day", "today's", "all", "both"}
 _NAMES_WITH_ARTICLE = ("The Hague", "The Gambia", "The Bahamas")
 _CLOSING = re.compile(r"[,.;:!?)\]](?!\w)")
+_FULL_STOP = re.compile(r"(?:[A-Z]\. |\.)\Z")
 
 
 class Passage(NamedTuple):
@@ -21,15 +22,15 @@ class Passage(NamedTuple):
 def capitalise(expression: str, before: str, name: str = "") -> str:
     """The expression as it is written after the text `before`. The entity's `name` keeps its own capitals."""
     plain = mid_sentence(expression, name)
-    return _upper_first(plain) if opens_sentence(before) else plain
+    return _upper_first(plain) if _opens(before) else plain
 
 
 def mid_sentence(expression: str, name: str = "") -> str:
     """`The city` becomes `the city` and `His` becomes `his`, but `The Hague` and `US` stay."""
     for own in (name, *_NAMES_WITH_ARTICLE):
         opening = " ".join(own.split()[:2])
-        if " " in opening and opening[0].isupper() and expression.startswith(opening[1:], 1):
-            return opening[0] + expression[1:] if expression[0].upper() == opening[0] else expression
+        if " " in opening and expression.startswith(opening):
+            return expression
     first = expression.partition(" ")[0]
     if first.lower() in _PLAIN_WORDS and first == first.capitalize() and expression != name:
         return expression[0].lower() + expression[1:]
@@ -48,17 +49,22 @@ def realise(gaps: Sequence[str], expressions: Sequence[str], names: str | Sequen
     text, spans = gaps[0], []
     for expression, name, before, gap in zip(expressions, names, lead_ins(gaps), gaps[1:], strict=True):
         if expression:
-            text += " " if re.fullmatch(r"[A-Za-z0-9,;]", text[-1:]) else ""
+            text += " " if re.fullmatch(r"[A-Za-z0-9,;.]", text[-1:]) else ""
             written = capitalise(expression, before, name)
         else:
             written, gap = "", gap.lstrip(" \t")
             if _CLOSING.match(gap):
                 text = text.rstrip(" \t")
-            elif opens_sentence(before):
+            elif _opens(before):
                 gap = _upper_first(gap)
         spans.append(Span(len(text), len(text) + len(written)))
         text += written + gap
     return Passage(text, tuple(spans))
+
+
+def _opens(before: str) -> bool:
+    """No reference starts inside a name, so the stop in `Henry I.` ends a sentence, as does one with no space."""
+    return bool(_FULL_STOP.search(before[-4:])) or opens_sentence(before)
 
 
 def _upper_first(words: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from reg_core import given_names
 from reg_core.corpus import Role
 from reg_core.tokens import first_sentences
 
@@ -45,6 +46,10 @@ _ADJECTIVE = re.compile(
     r"\w{2,}(?:al|ic|ous|ful|est|ly|ern)|first|second|third|last|most|only|large|small|major|main|former|old|new"
 )
 _LIFE_DATES = re.compile(r"\(\s*(?:[^()]*[;,] )?(?:born|née|b\.) |\([^()]*\d{3,4}\s*[-–—][^()]*\d{3,4}\s*\)| was born ")
+_THING = re.compile(
+    r"\b(?:Airport|Bay|Beach|Bridge|Center|City|College|County|Falls|Hall|Harbou?r|Hospital|Islands?|Lake|Land|Museum"
+    r"|Park|Peak|River|School|Square|Stadium|Station|Street|Tower|Town|University)\b"
+)
 _NAME_PARTICLES = _words("van von de da di du del della der den la le bin ibn al")
 _NAME_SUFFIX = re.compile(r",? (?:Jr\.?|Sr\.?)$")
 _REGNAL = re.compile(r" (?:[IVX]+|of|the)(?: |$)")
@@ -86,7 +91,7 @@ class Referent:
 def describe(name: str, description: str, subdomain: str = "", expressions: Iterable[str] = ()) -> Referent:
     """Work out a referent from its name, a text about it, and any expressions known to refer to it."""
     noun = category_noun(description, subdomain)
-    gender = _gender(description, subdomain.strip().lower(), noun, expressions)
+    gender = _gender(name, description, subdomain.strip().lower(), noun, expressions)
     person = gender in ("male", "female", "unknown")
     names = name_variants(name, person=person, noun=noun)
     if not person:
@@ -150,25 +155,40 @@ def without_possessive(expression: str) -> str:
     return re.sub(r" ?['’]s$|(?<=s) ?['’]$", "", expression)
 
 
-def _gender(description: str, subdomain: str, noun: str, expressions: Iterable[str]) -> Gender:
+def _gender(name: str, description: str, subdomain: str, noun: str, expressions: Iterable[str]) -> Gender:
+    """From the best evidence that there is: its own pronouns, its noun, the description's pronouns, a given name."""
     known = Counter(gender for expression in expressions if (gender := pronoun_gender(expression)))
     if known:
         commonest = max(sorted(known), key=known.__getitem__)
         return "unknown" if commonest == "female" and known["male"] == known["female"] else commonest
     if noun in _CATEGORIES.values():
         return "neuter"
-    opening = first_sentences(description, 1)
-    words = re.findall(r"\w+", description)
-    used = Counter(pronoun_gender(word) for word in words)
-    human = used["male"] + used["female"]
-    person = subdomain in _PEOPLE or noun in _MEN | _WOMEN or _OCCUPATION.fullmatch(noun)
-    if not (person or (_LIFE_DATES.search(opening) and not used["neuter"] > human) or human > 2 * used["neuter"] + 1):
-        return "plural" if re.match(r"(?:(?!\b(?:is|was)\b).)*\b(?:are|were) ", opening) else "neuter"
     if noun in _MEN | _WOMEN:
         return "male" if noun in _MEN else "female"
-    if used["male"] != used["female"]:
+    opening = first_sentences(description, 1)
+    used = Counter(pronoun_gender(word) for word in re.findall(r"\w+", description))
+    human, given = used["male"] + used["female"], _gender_of_name(name)
+    signs = (
+        subdomain in _PEOPLE or _OCCUPATION.fullmatch(noun),
+        _LIFE_DATES.search(opening) and (given or used["neuter"] <= human),
+        given and not _THING.search(name) and (not noun or noun.endswith(("er", "or", "ant", "ian"))),
+        human > 2 * used["neuter"] + 1,
+    )
+    if not any(signs):
+        return "plural" if re.match(r"(?:(?!\b(?:is|was)\b).)*\b(?:are|were) ", opening) else "neuter"
+    if " née " in opening:
+        return "female"
+    # A stray `his` may be anyone's, so it takes several pronouns to outweigh a given name.
+    if abs(used["male"] - used["female"]) > (2 if given else 0):
         return "male" if used["male"] > used["female"] else "female"
-    return "female" if "née" in words else "unknown"
+    return given or "unknown"
+
+
+def _gender_of_name(name: str) -> Gender | None:
+    first, _, rest = plain_name(name).partition(" ")
+    if not rest:
+        return None
+    return "male" if first in given_names.MALE else "female" if first in given_names.FEMALE else None
 
 
 def _with_article(name: str, description: str, noun: str) -> str:

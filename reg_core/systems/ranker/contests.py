@@ -41,9 +41,7 @@ class Organiser:
         entity = self.entity(slot)
         candidates, tally = self._list(slot, entity), None
         if memory:
-            recalled = {
-                key: self._recall(entity, memory.spellings[key]) for key in sorted(set(memory.recall(place.cues)))
-            }
+            recalled = {key: self._recall(entity, memory.spellings[key]) for key in memory.recall(place.cues)}
             candidates = candidates | {key: c for key, c in recalled.items() if _fits(c.option, slot.role)}
             tally = memory.tally(place.cues, list(candidates))
         right = None if answer is None else candidates.get(_key(answer, slot))
@@ -105,5 +103,5 @@ def _fits(option: Option, role: Role | None) -> bool:
 
 
 def _choice(options: Sequence[Option]) -> list[str]:
-    kinds = Counter(option.type for option in options if not option.emphatic)
+    kinds: Counter[str] = Counter(option.type for option in options if not option.emphatic)
     return [f"{kind} options {min(kinds[kind], 4)}" for kind in ("name", "common")] if options else []

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from heapq import nlargest
 
 import numpy as np
 
@@ -45,17 +44,13 @@ class Memory:
 
     def recall(self, cues: Sequence[str]) -> list[str]:
         """The keys most used for the entity, and those most used in these surroundings."""
-        keys = []
+        keys: set[str] = set()
         for index, cue in enumerate(cues):
             counts = self.counts.get(cue, {})
-            most = _CUED if index else _USUAL
             # Ties go by the alphabet: the order in which counts were made would show which text was left out.
-            keys += (
-                counts
-                if len(counts) <= most
-                else [k for _, k in nlargest(most, zip(counts.values(), counts, strict=True))]
-            )
-        return keys
+            ranked = sorted(zip(counts.values(), counts, strict=True), reverse=True)
+            keys.update(key for _, key in ranked[: _CUED if index else _USUAL])
+        return sorted(keys)
 
     def tally(self, cues: Sequence[str], keys: Sequence[str]) -> Floats:
         """Counts with a row for each key and a column for each cue."""

@@ -1,0 +1,68 @@
+"""Where an unmarked text repeats its subject's name.
+
+The detector's rules also take `Lake Tarawera` for Mount Tarawera. An annotator can put that right, but a rewritten text
+would say something false, so here only the name itself counts.
+"""
+
+import re
+from dataclasses import replace
+
+from reg_core.corpus import Mention, Role, Text
+from reg_core.limits import MAX_MARKS_PER_TEXT
+from reg_core.options import referent_of
+from reg_core.systems.detector import suggest
+from reg_core.tokens import opens_sentence
+
+_NEAR = 40
+_CAPITAL_BEFORE = re.compile(r"\b[A-Z][\w.]* (?:of )?$")
+_OPENER = re.compile(
+    r"(?:In|On|At|For|From|With|By|As|To|After|Before|Since|When|While|Although|Though|Because|If|But|And|Yet|Today|Now"
+    r"|Then|There|Later|Once|Thus|Like|Unlike|\w+ly|(?:Most|Much|All|Part|Because|North|South|East|West) of) "
+)
+_CAPITAL_AFTER = re.compile(r" [A-Z]|-\w")
+_DETERMINED = re.compile(r"\b(?:the|an?|this|its|his|her) $", re.IGNORECASE)
+_CLAUSE_OPENS = re.compile(r"(?:[,;]|\b(?:and|but|that|when|while|because|although|where|after|before)) $")
+_VERB_AFTER = re.compile(r" (?:is|was|are|were|has|have|had|will|can|may|\w+ed|arose|became|began|grew|lies|won)\b")
+_PHRASE_ENDS = re.compile(r"[.,;:)]|$| (?:and|or|in|on|at|to|for|from|with|by|as|a|an|the)\b")
+
+
+def find_repeats(text: Text) -> tuple[Mention, ...]:
+    suggested = suggest(text)
+    roles = {mention.end: mention.role for mention in suggested if mention.type == "name"}
+    referent = referent_of(text)
+    # The name that opens the text may be fuller than its title, or shorter.
+    found = [m for m in suggested[:1] if m.type == "name" and not text.body[: m.start].strip()]
+    names = {text.title, *(text.expression(mention) for mention in found if mention.role != "possessive")}
+    names |= {name for name in referent.names if referent.is_person or referent.names[0].startswith(name)}
+    spelled = "|".join(map(_either_capital, sorted(filter(str.strip, names), key=len, reverse=True)))
+    for match in re.finditer(rf"(?<![\w-])(?:{spelled})(?P<owns>['’]s|(?<=s)['’](?= \w))?(?!\w)", text.body):
+        start, end = match.span()
+        before, after = text.body[max(0, start - _NEAR) : start], text.body[end : end + _NEAR]
+        if found and start == found[-1].start and end > found[-1].end:
+            found[-1] = replace(found[-1], end=end)
+        if (found and start < found[-1].end) or _DETERMINED.search(before):
+            continue
+        owns = match.group("owns")
+        role = "possessive" if owns else roles.get(end) or _role(before, after)
+        if role and not _in_longer_name(before if match.group()[0].isupper() else "", "" if owns else after):
+            found.append(Mention(start, end, role, "name"))
+    return tuple(found[:MAX_MARKS_PER_TEXT])
+
+
+def _either_capital(name: str) -> str:
+    """A name that starts in lower case, such as `the Nile`, has a capital where it opens a sentence."""
+    article, _, rest = name.partition(" ")
+    return f"[Tt]he {re.escape(rest)}" if rest and article.lower() == "the" else re.escape(name)
+
+
+def _in_longer_name(before: str, after: str) -> bool:
+    """As in `John Niblock`, `the University of Leeds` and `Leeds United`; but a sentence's `In` is no name."""
+    capital = None if opens_sentence(before) else _CAPITAL_BEFORE.search(before)
+    return bool(_CAPITAL_AFTER.match(after) or (capital and not _OPENER.fullmatch(capital.group())))
+
+
+def _role(before: str, after: str) -> Role | None:
+    """For a repeat that the detector passed over. None where the name modifies a noun, as in `Leeds station`."""
+    if _VERB_AFTER.match(after) and (opens_sentence(before) or _CLAUSE_OPENS.search(before)):
+        return "subject"
+    return "object" if _PHRASE_ENDS.match(after) and not opens_sentence(before) else None
