@@ -1,6 +1,8 @@
 """What readers and writers share."""
 
 import hashlib
+import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
@@ -8,6 +10,7 @@ from reg_core.corpus import Text
 from reg_core.errors import InputError
 
 VERSION = 1  # of regweb's exports; a release reads its own version and every earlier one
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +20,11 @@ class Problem:
     where: str
     cause: str
     skipped: bool = True
+
+    def __post_init__(self) -> None:
+        # Both quote what the file holds, and must stay one line that a terminal and a database take.
+        for name in ("where", "cause"):
+            object.__setattr__(self, name, _UNPRINTABLE.sub("\ufffd", getattr(self, name)))
 
     def __str__(self) -> str:
         return f"{self.where}: {self.cause}"
@@ -35,11 +43,11 @@ def attempt(where: str, read: Callable[..., Iterable[Text | str]], *arguments: o
 
 
 def stable_id(title: str, body: str) -> str:
-    """The id of a text whose file gives none: the same whenever, and with whatever line breaks, it is saved."""
-    words = " ".join([*title.split(), "\n", *body.split()])
+    """The id of a text whose file gives none: the same however its spaces, line breaks and accents were saved."""
+    words = unicodedata.normalize("NFC", " ".join([*title.split(), "\n", *body.split()]))
     return hashlib.sha256(words.encode(errors="surrogatepass")).hexdigest()[:16]
 
 
 def check_version(version: object) -> None:
-    if version not in (None, "") and str(version) not in map(str, range(1, VERSION + 1)):
+    if version not in (None, "") and str(version).removesuffix(".0") not in map(str, range(1, VERSION + 1)):
         raise InputError(f"format version {ascii(version)[:20]} is unknown to this release of regweb; upgrade it")

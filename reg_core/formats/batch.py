@@ -13,7 +13,7 @@ from reg_core.formats import brat, grec, json_files, plain, tabular
 from reg_core.formats.base import Items, Problem
 from reg_core.formats.catalogue import SUFFIXES
 from reg_core.formats.files import File
-from reg_core.formats.naming import split_of_folder
+from reg_core.formats.naming import split_named
 
 _BY_SUFFIX = {
     ".xml": "grec",
@@ -51,6 +51,8 @@ class Batch:
             yield from brat.read(file, text, meta, _folder_name(file) if self._folders_are_annotators else "")
         elif format:
             yield from json_files.read(file, self._format, lambda: file.path.stem if self._files_are_annotators else "")
+        elif file.suffix == ".meta":
+            raise InputError(f"it belongs to brat's {file.path.stem}.ann, which is missing")
         elif file.suffix == ".zip":
             raise InputError("a zip inside a zip is not opened; unpack it first")
         else:
@@ -73,7 +75,7 @@ class Batch:
     def _files_are_annotators(self) -> bool:
         """doccano exports a file for each annotator, named after them, with the same texts in each."""
         files = [file for file in self._files if self._format_of(file) in ("json", "doccano")]
-        files = [file for file in files if not split_of_folder(file.path.stem)]
+        files = [file for file in files if not split_named(file.path.stem)]
         return len(files) > 1 and _in_several((id, file.path.stem) for file in files for id in self._ids(file))
 
     def _ids(self, file: File) -> list[str]:

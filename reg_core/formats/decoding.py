@@ -1,6 +1,7 @@
 """Bytes into text, and text into JSON values."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 import webencodings
@@ -22,9 +23,9 @@ def decode(data: bytes, encoding: str = "utf-8") -> str:
     return text
 
 
-def parse_json(text: str) -> Any:
+def parse_json(text: str, parse_float: Callable[[str], object] = float) -> Any:
     try:
-        return json.loads(text)
+        return json.loads(text, parse_float=parse_float)
     except json.JSONDecodeError as error:
         line = f"line {error.lineno}, " if error.lineno > 1 else ""
         raise InputError(f"not valid JSON at {line}column {error.colno}: {error.msg.removesuffix(' at')}") from None

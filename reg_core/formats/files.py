@@ -14,7 +14,7 @@ from reg_core.errors import InputError
 from reg_core.formats.archives import open_zip, unpack
 from reg_core.formats.base import Problem
 from reg_core.formats.decoding import decode
-from reg_core.formats.naming import split_of_folder
+from reg_core.formats.naming import split_named
 
 Entry = TypeVar("Entry")
 
@@ -39,7 +39,7 @@ class File:
     @property
     def folder(self) -> str:
         """The folder that holds it, not counting those that name a split."""
-        return "/".join(part for part in self.path.parent.parts if not split_of_folder(part))
+        return "/".join(part for part in self.path.parent.parts if not split_named(part))
 
     def data(self) -> bytes:
         if self.size > limits.MAX_UNPACKED_BYTES:
@@ -119,4 +119,4 @@ def _is_clutter(name: str) -> bool:
 
 
 def _split(folders: Sequence[str]) -> str:
-    return next(filter(None, map(split_of_folder, reversed(folders))), "")
+    return next(filter(None, map(split_named, reversed(folders))), "")

@@ -6,9 +6,9 @@ One line break on each side of every stretch of running text is layout. Paragrap
 import io
 import re
 from collections.abc import Iterable, Iterator
+from html import escape
 from itertools import chain, islice
 from xml.etree.ElementTree import Element, ParseError
-from xml.sax.saxutils import escape
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
@@ -27,6 +27,7 @@ _ROLES = {syncat: role for role, syncat in SYNCATS.items()}
 _PRONOUN_CASES = {"subject": "nominative", "object": "accusative", "possessive": "genitive"}
 _XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 _DECLARATION = b'<?xml version="1.0" encoding="utf-8"?>\n'
+_IN_ATTRIBUTES = str.maketrans({'"': "&quot;", "\n": "&#10;", "\t": "&#9;"})
 _DEEPEST = 50
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -240,10 +241,10 @@ def _element(name: str, attributes: dict[str, str], content: str) -> str:
 
 
 def _tag(name: str, attributes: dict[str, str]) -> str:
-    entities = {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
-    written = "".join(f' {key}="{escape(value, entities)}"' for key, value in attributes.items() if value)
+    values = {key: _escape(value).translate(_IN_ATTRIBUTES) for key, value in attributes.items() if value}
+    written = "".join(f' {key}="{value}"' for key, value in values.items())
     return f"<{name}{written}>"
 
 
 def _escape(text: str) -> str:
-    return escape(text, {"\r": "&#13;"})
+    return escape(text, quote=False).replace("\r", "&#13;")

@@ -29,19 +29,25 @@ def read(file: File, format: str | None, annotator: Callable[[], str]) -> Items:
         return jsonl.read_record(record)
 
     def read_line(line: str) -> Iterator[Text | str]:
-        return read_record(parse_json(line.lstrip("\ufeff")))
+        return read_record(parse_json(line.lstrip("\ufeff"), _number))
 
     text = file.text()
     if not text.strip():
         raise InputError("the file is empty")
     if _ONE_DOCUMENT.match(text):
-        document = parse_json(text)
+        document = parse_json(text, _number)
         for number, record in file.track(document if isinstance(document, list) else [document]):
             yield from attempt(f"{file.name}, entry {number}", read_record, record)
         return
     for number, line in file.track(re.split(r"\r\n?|\n", text)):
         if line.strip():
             yield from attempt(f"{file.name}, line {number}", read_line, line)
+
+
+def _number(written: str) -> int | float:
+    """pandas and R write a whole offset as 5.0."""
+    number = float(written)
+    return int(number) if number.is_integer() else number
 
 
 def _format_of(record: Record) -> str:

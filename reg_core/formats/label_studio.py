@@ -35,8 +35,10 @@ def _read_annotation(text: Record, results: list[Record]) -> Iterator[Text | str
     body, spans = text["body"], []
     for result in results:
         match result.get("value"):
-            case {"start": int(), "end": int(), "labels": [*labels]} as value if labels:
-                spans += [dict(value, label=label) for label in labels]
+            case {"start": int(), "end": int(), "labels": [*labels]} if labels:
+                spans += [result["value"] | {"label": label} for label in labels]
+            case {"start": _, "end": _, "labels": _}:
+                yield "a mark was left out: it needs a label, and whole numbers for its start and end"
             case _:
                 yield f"results of the type {str(result.get('type'))[:40]!r} were not read"
     # Exports from 2021 count UTF-16 units and later ones code points. Only the quoted words tell them apart.

@@ -5,7 +5,7 @@ import unicodedata
 
 from reg_core.corpus import SPLITS, Text
 
-_SPLIT_FOLDERS = {
+_SPLIT_NAMES = {
     **dict.fromkeys(("train", "training"), "train"),
     **dict.fromkeys(("dev", "development", "valid", "validation"), "dev"),
     **dict.fromkeys(("test", "testing"), "test"),
@@ -21,7 +21,7 @@ class Names:
 
     def stem(self, text: Text) -> str:
         folders = [_safe(text.annotator)] if text.annotator else []
-        if folders and split_of_folder(folders[0]):
+        if folders and split_named(folders[0]):
             folders[0] += "_"
         if text.split in SPLITS:
             folders.append(text.split)
@@ -30,8 +30,8 @@ class Names:
         return stem if count == 1 else f"{stem}~{count}"
 
 
-def split_of_folder(name: str) -> str:
-    return _SPLIT_FOLDERS.get(name.lower(), "")
+def split_named(name: str) -> str:
+    return _SPLIT_NAMES.get(name.lower(), "")
 
 
 def _safe(name: str) -> str:

@@ -13,6 +13,7 @@ from reg_core.formats.batch import Batch
 from reg_core.formats.catalogue import format_named
 from reg_core.formats.decoding import decode
 from reg_core.formats.files import File, find_files
+from reg_core.formats.naming import split_named
 
 Paths = Path | str | Iterable[Path | str]
 OnProgress = Callable[[int, int], None]
@@ -74,7 +75,7 @@ def _read_file(batch: Batch, file: File) -> Items:
     try:
         for item in batch.read(file):
             if isinstance(item, Text):
-                yield replace(item, split=file.split) if file.split and not item.split else item
+                yield replace(item, split=split_named(item.split) or item.split or file.split)
             elif item.skipped:
                 yield item
             else:

@@ -30,6 +30,8 @@ def read(file: File) -> Items:
         every_sheet=True,
         on_bad_row=lambda place, cause: bad_rows.append(Problem(f"{file.name}, {place}", cause)),
     )
+    if not rows and not bad_rows:
+        yield Problem(file.name, "there are no rows under its header", skipped=False)
     yield from bad_rows
     for column in dict.fromkeys(name for row in rows for name, cell in row.cells.items() if cell):
         if column not in _COLUMNS:

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from regweb.cli.batch import InFormat, Out, OutFormat, Paths, Run
 from regweb.cli.console import AsJson, Encoding, progress_bar
-from regweb.cli.corpus import _InFormat, _Out, _OutFormat, _Paths, _Run
 
 app = typer.Typer()
 
@@ -14,14 +14,14 @@ app = typer.Typer()
 @app.command()
 def rewrite(
     model: Annotated[Path, typer.Argument(exists=True, help="A folder made by `regweb train`.")],
-    paths: _Paths,
-    out: _Out,
+    paths: Paths,
+    out: Out,
     gender: Annotated[
         Literal["male", "female", "neuter", "plural"] | None,
         typer.Option(help="The main subjects' gender. By default, each text's own words say."),
     ] = None,
-    format: _OutFormat = None,
-    source_format: _InFormat = None,
+    format: OutFormat = None,
+    source_format: InFormat = None,
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
@@ -33,6 +33,6 @@ def rewrite(
     loaded = load_model(model)
     with progress_bar("Rewriting") as advance:
         items = read_paths(paths, format=source_format, encoding=encoding, on_progress=advance)
-        run = _Run(items, lambda text: rewriting.rewrite(text, loaded.system, gender, loaded.info.context).text)
+        run = Run(items, lambda text: rewriting.rewrite(text, loaded.system, gender, loaded.info.context).text)
         run.write(out, format)
     run.finish(out, as_json)

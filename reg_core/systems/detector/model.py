@@ -97,10 +97,11 @@ class Detector:
         best: list[float] = []
         pointers: list[list[int]] = []
         for names in features:
-            scores = list(map(sum, zip(zero, *filter(None, map(self._weights.get, names)), strict=True)))
+            rows = filter(None, map(self._weights.get, names))
+            scores: list[float] = list(map(sum, zip(zero, *rows, strict=True)))
             if best:
                 arrivals = [list(map(add, best, row)) for row in self._transitions]
-                tops = list(map(max, arrivals))
+                tops: list[float] = list(map(max, arrivals))
                 pointers.append([row.index(top) for row, top in zip(arrivals, tops, strict=True)])
                 scores = list(map(add, scores, tops))
             best = scores

@@ -12,7 +12,7 @@ from reg_core.tokens import sentence_starts, tokenize
 
 VERBS = ("auxiliary", "present", "past")
 _MARGIN = 6  # empty words after the last, which negative indices reach too, so that no neighbour is out of range
-_LONGEST_ASIDE, _LONGEST_BRACKET = 40, 120  # words
+_MOST_ADVERBS, _LONGEST_ASIDE, _LONGEST_BRACKET = 4, 40, 120  # words
 
 
 class Words:
@@ -49,7 +49,8 @@ class Words:
         return 0 <= index < self.count - 1 and self.spans[index].end == self.spans[index + 1].start
 
     def after_adverbs(self, index: int) -> int:
-        while self.classes[index] == "adverb" or self.lower[index] == "then":
+        end = index + _MOST_ADVERBS
+        while index < end and (self.classes[index] == "adverb" or self.lower[index] == "then"):
             index += 1
         return index
 

@@ -31,6 +31,21 @@ def test_ids_are_stable_however_a_text_was_saved_and_titles_may_repeat(tmp_path)
     assert other.id != plain.id
 
 
+def test_accents_give_one_id_however_they_are_composed(tmp_path):
+    first, second = load_texts(save(tmp_path, {"a.csv": "title,body\nA,caf\xe9\nA,cafe\u0301"}))
+    assert first.id == second.id
+
+
+def test_a_split_in_the_file_wins_and_is_spelled_one_way(tmp_path):
+    save(tmp_path, {"train/a.csv": "title,body,split\nA,a,Test\nB,b,validation\nC,c,\nD,d,fold 1"})
+    assert [text.split for text in load_texts(tmp_path)] == ["test", "dev", "train", "fold 1"]
+
+
+def test_whole_numbers_may_be_written_with_a_point(tmp_path):
+    line = LINE[:-1] + ', "version": 1.0, "mentions": [{"start": 0.0, "end": 5.0, "role": "subject"}]}'
+    assert load_texts(save(tmp_path, {"a.jsonl": line}))[0].mentions[0].key == (0, 5, "subject")
+
+
 def test_bad_files_and_rows_are_named_while_the_good_are_read(tmp_path):
     files = {
         "a.csv": "title,body,year\nA,a,1\n,b\nC,c,d,e\nD,d\n",
@@ -59,6 +74,10 @@ def test_bad_files_and_rows_are_named_while_the_good_are_read(tmp_path):
         "in/e.txt: the body holds a NUL byte at character 2",
         "in/g.json: the JSON is nested too deeply or holds too long a number",
     ]
+
+
+def test_a_problem_is_one_printable_line(tmp_path):
+    assert read(pack(tmp_path / "a.zip", {"a\n\x1b.txt": ""}))[1] == ["a.zip/a\ufffd\ufffd.txt: the text has no body"]
 
 
 def test_loading_stops_at_a_skipped_text_but_not_at_a_note(tmp_path):

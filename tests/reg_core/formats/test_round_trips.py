@@ -17,7 +17,7 @@ from reg_core.forms import TYPES
 from tests.reg_core.formats.samples import ORRIN, VALE, save
 
 FROZEN = Path(__file__).parent / "frozen"
-WRITABLE = [name for name, each in FORMATS.items() if each.writable]
+WRITABLE = ["jsonl", "grec", "xml", "csv", "brat"]
 seeded = settings(derandomize=True, max_examples=40, deadline=None, database=None)
 
 AWKWARD = [
