@@ -9,7 +9,7 @@ from reg_core.options import distinct, original_option, with_options
 from reg_core.realise import capitalise, realise
 from reg_core.referents import Gender
 from reg_core.rewrite.constraints import Constraints, sentences_since_last
-from reg_core.rewrite.repeats import find_repeats
+from reg_core.rewrite.repeats import mark_repeats
 from reg_core.slots import Context, Slot, examples_of, gaps
 from reg_core.systems.base import Prediction, System
 
@@ -41,7 +41,8 @@ def rewrite(text: Text, system: System, gender: Gender | None = None, context: C
 
     `gender` is the main subject's, for a text that does not show it. `context` is the one the system was trained with.
     """
-    text = replace(text, mentions=outermost(text.mentions or find_repeats(text)))
+    title = text.title
+    text = replace(text, mentions=outermost(text.mentions)) if text.mentions else mark_repeats(text)
     constraints = Constraints(text, gender)
     originals = [original_option(text, mention) for mention in text.mentions]
     slots = [
@@ -57,7 +58,7 @@ def rewrite(text: Text, system: System, gender: Gender | None = None, context: C
         shares = {capitalise(option.text, slot.before, slot.name): own[option] / sum(own.values()) for option in own}
         written = passage.text[span.start : span.end]
         references.append(Reference(*span, text.expression(mention), written, choice.type, shares))
-    return Rewritten(replace(text, body=passage.text, mentions=tuple(mentions)), tuple(references))
+    return Rewritten(replace(text, title=title, body=passage.text, mentions=tuple(mentions)), tuple(references))
 
 
 def _odds(slot: Slot, prediction: Prediction, original: Option) -> _Odds:

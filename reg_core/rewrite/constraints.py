@@ -45,6 +45,9 @@ class Constraints:
         options += [option for option in generic if option.type == "common"]
         if not _GLOSSED.match(slot.after):
             options += [option for option in generic if _is_understood(option, slot, self._referents)]
+        pronouns = [option for option in options if pronoun_gender(option.text)]
+        if pronouns and referent.is_person and slot.role == "possessive" and _shares_subject(slot):
+            return pronouns  # in `She lives in Vale's house`, Vale is someone else
         if slot.role == "subject":
             plural = _is_plural(original) or bool(_PLURAL_VERB.match(slot.after))
             options = [option for option in options if _agrees(option, plural)]

@@ -5,11 +5,13 @@ would say something false, so here only the name itself counts.
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from reg_core.corpus import Mention, Role, Text
 from reg_core.limits import MAX_MARKS_PER_TEXT
 from reg_core.options import referent_of
+from reg_core.realise import mid_sentence
 from reg_core.systems.detector import suggest
 from reg_core.tokens import opens_sentence
 
@@ -26,12 +28,13 @@ _VERB_AFTER = re.compile(r" (?:is|was|are|were|has|have|had|will|can|may|\w+ed|a
 _PHRASE_ENDS = re.compile(r"[.,;:)]|$| (?:and|or|in|on|at|to|for|from|with|by|as|a|an|the)\b")
 
 
-def find_repeats(text: Text) -> tuple[Mention, ...]:
+def mark_repeats(text: Text) -> Text:
+    """The text with a mark on each repeat, and its subject's name as its title."""
+    text = replace(text, title=_subject_name(text))
     suggested = suggest(text)
     roles = {mention.end: mention.role for mention in suggested if mention.type == "name"}
     referent = referent_of(text)
-    # The name that opens the text may be fuller than its title, or shorter.
-    found = [m for m in suggested[:1] if m.type == "name" and not text.body[: m.start].strip()]
+    found = _opening(text, suggested)
     names = {text.title, *(text.expression(mention) for mention in found if mention.role != "possessive")}
     names |= {name for name in referent.names if referent.is_person or referent.names[0].startswith(name)}
     spelled = "|".join(map(_either_capital, sorted(filter(str.strip, names), key=len, reverse=True)))
@@ -46,7 +49,21 @@ def find_repeats(text: Text) -> tuple[Mention, ...]:
         role = "possessive" if owns else roles.get(end) or _role(before, after)
         if role and not _in_longer_name(before if match.group()[0].isupper() else "", "" if owns else after):
             found.append(Mention(start, end, role, "name"))
-    return tuple(found[:MAX_MARKS_PER_TEXT])
+    return replace(text, mentions=tuple(found[:MAX_MARKS_PER_TEXT]))
+
+
+def _subject_name(text: Text) -> str:
+    """A plain file's title is its name, which may be `ada vale` or just `notes`."""
+    if text.title.islower() and (written := re.search(rf"\b{re.escape(text.title)}\b", text.body, re.IGNORECASE)):
+        return text.title if text.title in text.body else written.group()
+    opening = [mid_sentence(text.expression(mention)) for mention in _opening(text, suggest(text))]
+    unrelated = opening and set(opening[0].casefold().split()).isdisjoint(re.findall(r"\w+", text.title.casefold()))
+    return opening[0].removeprefix("the ") if unrelated and text.title not in text.body else text.title
+
+
+def _opening(text: Text, suggested: Sequence[Mention]) -> list[Mention]:
+    """The name that opens the text, if one does. It may be fuller than the title, or shorter."""
+    return [mention for mention in suggested[:1] if mention.type == "name" and not text.body[: mention.start].strip()]
 
 
 def _either_capital(name: str) -> str:

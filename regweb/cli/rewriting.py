@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from regweb.cli.batch import InFormat, Out, OutFormat, Paths, Run
+from regweb.cli.batch import InFormat, OutFormat, Paths, Run, protect_input
 from regweb.cli.console import AsJson, Encoding, progress_bar
 
 app = typer.Typer()
@@ -15,7 +15,7 @@ app = typer.Typer()
 def rewrite(
     model: Annotated[Path, typer.Argument(exists=True, help="A folder made by `regweb train`.")],
     paths: Paths,
-    out: Out,
+    out: Annotated[Path, typer.Option(help="A .txt file for the words alone, or a corpus file with the marks too.")],
     gender: Annotated[
         Literal["male", "female", "neuter", "plural"] | None,
         typer.Option(help="The main subjects' gender. By default, each text's own words say."),
@@ -30,9 +30,23 @@ def rewrite(
     from reg_core.formats import read_paths
     from reg_core.systems import load_model
 
+    protect_input(paths, out)
     loaded = load_model(model)
     with progress_bar("Rewriting") as advance:
         items = read_paths(paths, format=source_format, encoding=encoding, on_progress=advance)
-        run = Run(items, lambda text: rewriting.rewrite(text, loaded.system, gender, loaded.info.context).text)
+        run = _Rewriting(items, lambda text: rewriting.rewrite(text, loaded.system, gender, loaded.info.context).text)
         run.write(out, format)
+    if run.texts and not run.marks:
+        run.notes.append("no reference was found: a text without marks needs its subject's name as its title")
     run.finish(out, as_json)
+
+
+class _Rewriting(Run):
+    def write(self, out: Path, format: str | None) -> None:
+        from reg_core.formats.lines import write_lines
+
+        if (format or out.suffix).lower() not in ("text", ".txt"):
+            super().write(out, format)
+        elif bodies := [text.body for text in self._distinct_texts()]:
+            out.parent.mkdir(parents=True, exist_ok=True)
+            write_lines(out, ["\n\n".join(bodies)])

@@ -53,3 +53,8 @@ def test_a_word_in_an_empty_references_place_gets_its_space():
 
 def test_a_name_that_ends_like_an_initial_still_ends_its_sentence():
     assert realise(["They crowned ", ". ", " ruled."], ["Charles V", "he"]).text == "They crowned Charles V. He ruled."
+
+
+@pytest.mark.parametrize("before", ["It fell in World War I. ", "It fell."])
+def test_a_stop_after_a_capital_or_without_its_space_ends_a_sentence(before):
+    assert realise([before, " rose."], ["it"]).text == f"{before.strip()} It rose."

@@ -1,0 +1,127 @@
+from dataclasses import replace
+
+import pytest
+
+from reg_core.corpus import Mention, Text
+from reg_core.rewrite import rewrite
+from reg_core.systems import Prediction, create
+from tests.reg_core.systems.detector.marked import marked
+
+
+class Prefers:
+    """Takes the shortest option of the first type that it can, so that only the constraints hold it back."""
+
+    def __init__(self, *types):
+        self.types = [*types, "empty", "pronoun", "common", "name"]
+
+    def predict(self, slots):
+        predictions = []
+        for slot in slots:
+            ranked = sorted(slot.options, key=lambda option: (self.types.index(option.type), len(option.text)))
+            shares = {option.text: 0.5**place for place, option in enumerate(ranked, 1)}
+            predictions.append(Prediction(ranked[0].text, ranked[0].type, shares))
+        return predictions
+
+
+def rewritten(title, source, subdomain="", prefer=(), **settings):
+    return rewrite(marked(title, source, subdomain), Prefers(*prefer), **settings).text.body
+
+
+def test_repeats_of_the_name_become_natural_references():
+    body = "Ada Vale was a poet. Ada Vale lived here and Ada Vale taught. Ada Vale’s pupils loved Ada Vale."
+    result = rewrite(Text("1", "Ada Vale", body), Prefers())
+    assert result.text.body == "Ada Vale was a poet. She lived here and taught. Her pupils loved her."
+    assert [result.text.expression(mention) for mention in result.text.mentions] == [
+        "Ada Vale",
+        "She",
+        "",
+        "Her",
+        "her",
+    ]
+    for reference, mention in zip(result.references, result.text.mentions, strict=True):
+        assert (reference.start, reference.end, reference.type) == (mention.start, mention.end, mention.type)
+        assert max(reference.probabilities, key=reference.probabilities.get) == reference.expression
+        assert sum(reference.probabilities.values()) == pytest.approx(1)
+
+
+def test_the_first_mention_is_never_a_pronoun():
+    assert (
+        rewritten("Vale", "[p Its] walls are old. [s Vale] is small.", "city") == "Vale's walls are old. It is small."
+    )
+
+
+@pytest.mark.parametrize(
+    ("source", "ending"),
+    [
+        ("[p Vale's] name is Norse, and [s Vale] was founded early.", "Its name is Norse, and it was founded early."),
+        ("A wall stands at [p Vale's] gate.", "A wall stands at the city's gate."),
+        ("Ships come.\n\n[s Vale] grows.", "Ships come.\n\nThe city grows."),
+        ("Ships come.\n\n[s Vale], a port, grows.", "Ships come.\n\nThe city, a port, grows."),
+        ("Ships come.\n\n[s The islands] are flat.", "Ships come.\n\nThe islands are flat."),
+        ("Ships come. [s The thousand-year-old port] grows.", "Ships come. The thousand-year-old port grows."),
+        ("Ships come. Sailors know modern [o Vale].", "Ships come. Sailors know modern Vale."),
+        ("[s Vale] lies between Orrin and [o Vale].", "It lies between Orrin and the city."),
+        ("[s Vale] is a port [s which] grows.", "It is a port which grows."),
+        ("Although [s Vale] is small, [s Vale] grows.", "Although it is small, it grows."),
+    ],
+)
+def test_a_choice_never_breaks_its_sentence_or_its_meaning(source, ending):
+    assert rewritten("Vale", f"[s Vale] is old. {source}", "city") == f"Vale is old. {ending}"
+
+
+def test_a_noun_or_short_name_is_not_brought_in_where_the_text_lacks_it():
+    source = "[s Mount Orrin] is old.\n\n[s Mount Orrin] is bare.\n\n[s The dome] is flat."
+    assert rewritten("Mount Orrin", source, "mountain").count("The dome") == 1
+    assert "\nOrrin" not in rewritten("Mount Orrin", source, "mountain", ["name"])
+
+
+def test_a_name_is_not_given_twice_running():
+    source = "[s Ada Vale] was a poet. [s Ada Vale] taught. [s Ada Vale] left."
+    assert rewritten("Ada Vale", source, prefer=["name"]) == "Ada Vale was a poet. She taught. Vale left."
+
+
+def test_a_person_of_unknown_gender_gets_no_pronoun_unless_told():
+    source = "[s Kim Vale] is a poet. [s Kim Vale] teaches."
+    assert rewritten("Kim Vale", source) == "Kim Vale is a poet. Vale teaches."
+    assert rewritten("Kim Vale", source, gender="male") == "Kim Vale is a poet. He teaches."
+
+
+def test_a_pronoun_does_not_follow_a_rival_of_its_gender():
+    text = marked("Ada Vale", "[s Ada Vale] met Eva Orrin. [s Ada Vale] left.")
+    rival = Mention(13, 22, "object", "name", "Eva Orrin")
+    assert rewrite(replace(text, mentions=(*text.mentions, rival)), Prefers()).text.body.endswith("Vale left.")
+
+
+@pytest.mark.parametrize(
+    "other",
+    ["Lake Orrin is deep.", "Orrin was a surveyor.", "The Mount Orrin Hotel is shut.", "A Mount Orrin guide helps."],
+)
+def test_other_things_that_share_the_name_are_left_alone(other):
+    text = Text("1", "Mount Orrin", f"Mount Orrin is old. {other}", "mountain")
+    assert rewrite(text, Prefers()).text.body == text.body
+
+
+def test_a_name_with_a_comma_is_replaced_whole():
+    text = Text("1", "Vale, Ohio", "Vale, Ohio is a town. Vale, Ohio has a port.")
+    assert rewrite(text, Prefers()).text.body == "Vale, Ohio is a town. It has a port."
+
+
+def test_a_text_without_references_stays_as_it_is():
+    text = Text("1", "Vale", "nothing here names it.")
+    assert rewrite(text, Prefers()).text == text
+
+
+def test_a_system_that_ignores_the_options_changes_nothing_that_they_forbid():
+    text = marked("Vale", "[s Vale] is a port [s which] grows. [s It] is old.", "city")
+    assert rewrite(text, create("onlyname")).text.body == "Vale is a port which grows. Vale is old."
+
+
+@pytest.mark.parametrize("title", ["notes", "ada vale", "Ada Vale (poet)"])
+def test_the_subject_is_found_whatever_its_file_is_called(title):
+    result = rewrite(Text("1", title, "Ada Vale was a poet. Ada Vale taught."), Prefers()).text
+    assert (result.title, result.body) == (title, "Ada Vale was a poet. She taught.")
+
+
+def test_a_subject_owns_things_by_a_pronoun():
+    source = "[s Ada Vale] is a poet. [s She] lives in [p Ada Vale's] house."
+    assert rewritten("Ada Vale", source, prefer=["name"]).endswith("lives in her house.")
