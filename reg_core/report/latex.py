@@ -88,7 +88,8 @@ def _float(table: Table, heading: _Row, rows: list[_Row], place: int) -> str:
         return " & ".join(_stack(cell, side, anchor) for cell, side in zip(row, sides, strict=True)) + r" \\"
 
     grid = [rf"\begin{{tabular}}{{{''.join(sides)}}}", r"\toprule", line(heading, "b"), r"\midrule"]
-    grid += [*(line(row, "t") for row in rows), r"\bottomrule", r"\end{tabular}"]
+    grid += [line(row, "t") + r" \addlinespace[3pt]" * any(len(cell) > 1 for cell in row) for row in rows]
+    grid += [r"\bottomrule", r"\end{tabular}"]
     if _too_wide([heading, *rows]):
         grid = [_SHRINK_TO_FIT, *grid[:-1], grid[-1] + "}"]
     caption = _escape(f"{table.title}, continued." if place else f"{table.title}. {table.reading}")
@@ -125,7 +126,7 @@ def _wrap(text: str, width: int) -> list[_Line]:
 
 
 def _stack(lines: list[_Line], side: str, anchor: str) -> str:
-    text = r"\\".join(
+    text = r"\\[-2pt]".join(
         (_escape(line.text) + rf" {{\scriptsize {_escape(line.small)}}}" * bool(line.small)).strip() for line in lines
     )
     return text if len(lines) == 1 else rf"\begin{{tabular}}[{anchor}]{{@{{}}{side}@{{}}}}{text}\end{{tabular}}"

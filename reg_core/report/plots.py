@@ -49,7 +49,8 @@ def draw(figure: Figure, format: str) -> bytes:
         (_stack if figure.kind == "stacked" else _group)(axes, figure, labels, values)
         names = [one_line(series.label) for series in figure.series]
         if names:
-            canvas.legend(axes.containers, names, loc="outside upper center", ncols=min(len(names), 4), frameon=False)
+            bars: Any = axes.containers
+            canvas.legend(bars, names, loc="outside upper center", ncols=min(len(names), 4), frameon=False)
         if figure.notes:
             notes = "\n".join(textwrap.fill(one_line(note), 115) for note in figure.notes)
             canvas.text(0.01, 0, notes, fontsize=7, va="top")

@@ -20,7 +20,7 @@ def as_csv(item: Table | Report) -> str:
     flat = _flat(item)
     about = {"How to read": item.reading, "Notes": " ".join(item.notes), "Signature": item.signature}
     about = {label: text for label, text in about.items() if text}
-    first, *rest = list(_rows(flat)) or [[None] * len(flat)]
+    first, *rest = list(_rows(flat)) or [(None,) * len(flat)]
     rows = [[*first, *about.values()], *([*row, *[None] * len(about)] for row in rest)]
     return "".join(csv_lines([*(one.column.label for one in flat), *about], rows))
 

@@ -65,7 +65,7 @@ def _reaches_all(edges: Floats) -> np.ndarray:
     reached[..., 0] = True
     while ((further := reached | (reached @ edges > 0)) != reached).any():
         reached = further
-    return reached.all(axis=(1, 2))
+    return reached[:, 0].sum(axis=1) == edges.shape[1]
 
 
 def _fit(outcomes: Floats, pairs: Pairs) -> Floats:

@@ -1,5 +1,6 @@
 """Answers in long form. Every column becomes categorical, so that the arithmetic runs on whole numbers."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from reg_core.errors import InputError
+from reg_core.report.cells import one_line
 from reg_core.stats._analysis import ALL, MAX_GROUPS, count, group_name, listing, shortened
 
 Codes = NDArray[np.int64]
@@ -59,12 +61,12 @@ def require_filled(frame: pd.DataFrame, column: str) -> None:
 
 
 def case_note(names: Iterable[str]) -> list[str]:
-    """Names that differ only in their capitals may be one name mistyped, which only the user can tell."""
+    """Names that look alike may be one name mistyped, which only the user can tell."""
     spellings = defaultdict(list)
     for name in sorted(names):
-        spellings[name.casefold()].append(name)
+        spellings[unicodedata.normalize("NFKC", one_line(name)).strip().casefold()].append(name)
     alike = [" / ".join(variants) for variants in spellings.values() if len(variants) > 1]
-    return [f"These differ only in letter case, and count as different: {listing(alike)}."] * bool(alike)
+    return [f"These differ only in letter case or encoding, and count as different: {listing(alike)}."] * bool(alike)
 
 
 def breakdown(frame: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:

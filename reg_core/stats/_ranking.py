@@ -53,8 +53,8 @@ def rank(rows: pd.DataFrame, ties: str, analysis: Analysis) -> tuple[list[dict[s
 
 def _rankable(beat: Codes, tied: Codes, names: pd.Index) -> tuple[Codes, list[str], list[str]]:
     """The largest set of systems that all reach each other by wins and ties, a reason for every system, and notes."""
-    held, nobody = (beat + tied > 0) * 1.0, np.zeros(0, dtype=np.int64)
-    compared = held.any(axis=0) | held.any(axis=1)
+    held, nobody = (beat + tied).astype(float), np.zeros(0, dtype=np.int64)
+    compared = held.sum(axis=0) + held.sum(axis=1) > 0
     reasons = ["never connected" if one else "never judged" for one in compared]
     if not compared.any():
         return nobody, reasons, []
@@ -66,7 +66,7 @@ def _rankable(beat: Codes, tied: Codes, names: pd.Index) -> tuple[Codes, list[st
     component = connected_components(held, connection="strong")[1]
     sizes = np.bincount(component)
     ranked = np.flatnonzero(component == sizes.argmax()) if np.count_nonzero(sizes == sizes.max()) == 1 else nobody
-    for system in np.flatnonzero(compared):
+    for system in np.flatnonzero(compared).tolist():
         extreme = "" if tied[system].any() else _extreme(beat[system].sum(), beat[:, system].sum())
         reasons[system] = extreme or _position(system, ranked, held)
     unranked = [f"{names[system]} ({reasons[system]})" for system in np.setdiff1d(np.flatnonzero(compared), ranked)]

@@ -76,7 +76,7 @@ def _types(given: pd.Series, expressions: pd.Series) -> pd.Categorical:
     given = pd.Series(recode(given, str.lower))
     if unknown := set(given.cat.categories) - {*TYPES, ""}:
         raise InputError(f"{min(unknown)!r} is no type; use one of {', '.join(TYPES)}")
-    types = given.array.set_categories(TYPES)  # type: ignore[attr-defined]
+    types = given.array.set_categories(TYPES)
     if (missing := types.isna()).any():
         guessed = recode(expressions[missing], lambda text: referential_type("" if text == EMPTY else text))
         types[missing] = guessed.set_categories(TYPES)

@@ -1,6 +1,7 @@
 """The tables of a choice study: Tables 1 and 2 of the corpus paper for any number of participants, and beyond."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -125,7 +126,7 @@ def _group_size_note(slots: pd.DataFrame) -> str:
 
 
 def _alpha_table(answers: pd.DataFrame, slots: pd.DataFrame, analysis: Analysis, notes: list[str]) -> Table:
-    rows = []
+    rows: list[Row] = []
     for name, part in breakdown(answers):
         texts, items = codes(part, "text"), codes(part, "_slot")
         entropy = _means(name, slots[slots["_slot"].isin(part["_slot"])], [_ENTROPY], analysis)["entropy"]
@@ -137,7 +138,7 @@ def _alpha_table(answers: pd.DataFrame, slots: pd.DataFrame, analysis: Analysis,
                 "answers": len(part),
                 "expression": alpha(texts, items, codes(part, "_choice"), analysis, local_labels=True),
                 "type": alpha(texts, items, codes(part, "type"), analysis),
-                "pronoun": alpha(texts, items, (part["type"] == "pronoun").to_numpy(dtype=np.int64), analysis),
+                "pronoun": alpha(texts, items, np.where(part["type"] == "pronoun", 1, 0), analysis),
                 "entropy": entropy,
             }
         )
@@ -165,7 +166,7 @@ def _entropy_table(slots: pd.DataFrame, analysis: Analysis) -> Table:
         Column("expressions", "Expressions", "count"),
         _ENTROPY,
     ]
-    records = listed[["text", *(column.key for column in columns)]].to_dict("records")
+    records: list[Any] = listed[["text", *(column.key for column in columns)]].to_dict("records")
     return analysis.table(
         "slot-entropy",
         "Entropy per slot",

@@ -1,5 +1,7 @@
 """The tables of a preference study. Results belong to systems; only the check for side bias looks at sides."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -86,7 +88,7 @@ def _units(analysis: Analysis) -> Column:
     return Column("texts", f"{analysis.unit.capitalize()}s", "count")
 
 
-def _pairs_table(rows: list, notes: list[str], analysis: Analysis, *, grouped: bool = False) -> Table:
+def _pairs_table(rows: Sequence[Row], notes: list[str], analysis: Analysis, *, grouped: bool = False) -> Table:
     units = _units(analysis)
     identical = [Column("identical", "Identical", "count")] * any(row["identical"] for row in rows)
     votes = [Column(f"texts_{how}", f"{units.label} {how}", "count") for how in ("won", "lost")]
@@ -142,7 +144,8 @@ def _ranking_table(groups: Groups, ties: str, notes: list[str], analysis: Analys
 
 
 def _agreement_table(groups: Groups, notes: list[str], analysis: Analysis) -> Table:
-    rows, repeated = [], 0
+    rows: list[Row] = []
+    repeated = 0
     for name, judged in groups.items():
         anonymous = (judged["participant"] == "").to_numpy()
         raters = np.where(anonymous, len(judged) + np.arange(len(judged)), codes(judged, "participant"))

@@ -136,7 +136,7 @@ def _role_table(counts: SpanCounts, groups: Groups, analysis: Analysis, notes: l
 
 def _confusion_table(counts: SpanCounts, analysis: Analysis) -> Table:
     columns = [*(Column(role, role.capitalize(), "count") for role in ROLES), Column("none", "Not marked", "count")]
-    rows = []
+    rows: list[Row] = []
     for place, role in enumerate(ROLES):
         given = counts.confusion[:, place]
         same = analysis.ratios(given[:, place], given[:, :-1].sum(axis=1)).estimate(reason="no shared spans")
@@ -157,7 +157,7 @@ def _annotator_tables(counts: SpanCounts, analysis: Analysis) -> tuple[Table, Ta
     notes = [shortened(len(names), len(counts.workload), "annotators with the most texts")]
     keys = {name: f"annotator_{place}" for place, name in enumerate(names, 1)}
     matrix: dict[str, dict[str, Cell]] = {name: {"annotator": name} for name in names}
-    rows = []
+    rows: list[Row] = []
     for first, second in combinations(names, 2):
         matches = np.array(counts.pairs.get((first, second), []), dtype=float).reshape(-1, 1 + len(_F1))
         f1 = _f1(matches, analysis)

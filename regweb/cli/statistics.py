@@ -108,7 +108,7 @@ def _flatten_score(name: str, score: dict[str, Any], **totals: int) -> dict[str,
 
 
 def _show(report: Report) -> None:
-    print(render(report, "text").decode(), end="")
+    typer.echo(render(report, "text"), nl=False)  # as UTF-8, which a name may need whatever the locale
 
 
 def _write(report: Report, out: Path | None, file: Path) -> None:

@@ -128,8 +128,10 @@ def test_breakdown_by_subdomain():
     ]
 
 
-def test_labels_that_differ_in_case_are_pointed_out():
-    assert "A / a" in agreement_report(long_form(["ab", "Ab"])).tables[0].notes[-1]
+@pytest.mark.parametrize("twin", ["É", "e\u0301", "é\x00"])
+def test_labels_that_look_alike_are_pointed_out(twin):
+    note = agreement_report(long_form(["éb", [twin, "b"]])).tables[0].notes[-1]
+    assert " / ".join(sorted(["é", twin])) in note
 
 
 def test_a_missing_column_is_named():

@@ -173,3 +173,8 @@ def test_winners_as_people_write_them():
 def test_no_judgements_give_empty_tables():
     report = preference_report(pd.DataFrame())
     assert report.table("ranking").rows == report.figures == ()
+
+
+def test_the_order_of_rows_changes_nothing():
+    frame = judgements((RING + "A=C B<A D<B ") * 6)
+    assert preference_report(frame) == preference_report(frame.sample(frac=1, random_state=0))
