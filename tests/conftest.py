@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+pytest_plugins = ["tests.support.projects", "tests.support.browser"]
+
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
 
@@ -11,3 +13,12 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("the real corpora are not in ../shared/data")
     return SHARED_DATA
+
+
+def pytest_collection_modifyitems(items):
+    """Mark what runs again on PostgreSQL: `pytest -m "database and not browser"`."""
+    for item in items:
+        if {"db", "transactional_db"} & set(item.fixturenames):
+            item.add_marker("database")
+        if "chromium" in item.fixturenames:
+            item.add_marker("browser")

@@ -1,3 +1,92 @@
+"""Commands for whoever runs the server."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+
 import typer
 
+from regweb.cli.console import AsJson, print_json, say
+from regweb.database import open_database
+
 app = typer.Typer()
+
+
+@app.command()
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: int = 8000,
+    processes: Annotated[int, typer.Option(min=1, help="Web processes.")] = min(os.cpu_count() or 1, 2),
+    worker: Annotated[bool, typer.Option(help="Also run background jobs.")] = True,
+) -> None:
+    """Serve the site. Until someone has signed in, print a one-time link for the first researcher."""
+    from contextlib import nullcontext
+
+    from regweb.processes import check_port, job_workers, serve_web
+
+    check_port(host, port)
+    open_database()
+    from annotate.accounts.operator import first_researchers_link
+    from regweb.address import remember_address, site_address
+
+    remember_address(host, port)
+    print(f"regweb is at {site_address()}/", flush=True)
+    if link := first_researchers_link():
+        print(f"Sign in with this link, which works once: {site_address()}{link}", flush=True)
+    with job_workers() if worker else nullcontext():
+        serve_web(host, port, processes)
+
+
+@app.command()
+def worker() -> None:
+    """Run background jobs, and serve nothing."""
+    from regweb.processes import job_workers, wait_for_a_signal
+
+    open_database()
+    say("Waiting for jobs.")
+    with job_workers():
+        wait_for_a_signal()
+
+
+@app.command()
+def user(
+    name: str,
+    project: Annotated[str | None, typer.Option(metavar="SLUG", help="Without one, they may start projects.")] = None,
+    role: Annotated[Literal["annotator", "researcher"] | None, typer.Option(help="New members are annotators.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Make an account, or let its owner back in: print a one-time sign-in link and a new API token."""
+    open_database()
+    from annotate.accounts.links import issue_link
+    from annotate.accounts.operator import admit
+    from annotate.accounts.tokens import issue_token
+    from annotate.projects.services import find_project
+    from regweb.address import site_address
+
+    account = admit(name, find_project(project) if project else None, role)
+    link, token = site_address() + issue_link(account), issue_token(account, "Made by regweb user")
+    if as_json:
+        print_json({"link": link, "token": token})
+    else:
+        print(f"Sign-in link (works once): {link}\nAPI token: {token}")
+
+
+@app.command()
+def backup(out: Annotated[Path, typer.Option(help="The zip to write.")]) -> None:
+    """Save the database and the stored files. It is safe while serving."""
+    open_database()
+    from regweb.backup import write_backup
+
+    say(f"Saved {write_backup(out):,} rows to {out}.")
+
+
+@app.command()
+def restore(
+    file: Path,
+    replace: Annotated[bool, typer.Option("--replace", help="Discard the projects that are there now.")] = False,
+) -> None:
+    """Bring a backup back, into SQLite or PostgreSQL. Stop the servers first."""
+    open_database()
+    from regweb.backup import restore_backup
+
+    say(f"Restored {restore_backup(file, replace):,} rows.")

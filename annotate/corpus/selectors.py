@@ -1,0 +1,30 @@
+"""A project's texts as `Text`s, read a piece at a time."""
+
+from collections.abc import Iterator
+
+from django.db.models import QuerySet
+
+from annotate.accounts.names import display_name
+from annotate.models import Assignment, Document, Place, Project
+from reg_core.corpus import Text
+
+_CHUNK = 500
+
+
+def texts_of(documents: QuerySet[Document]) -> Iterator[Text]:
+    return (document.as_text() for document in documents.order_by("pk").iterator(_CHUNK))
+
+
+def gold_documents(project: Project) -> QuerySet[Document]:
+    return project.documents.filter(has_gold=True)
+
+
+def counted_assignments(project: Project) -> QuerySet[Assignment]:
+    """The finished work that agreement is computed from: no practice, drafts or surplus."""
+    return project.assignments.filter(place__state=Place.State.COUNTED)
+
+
+def marked_texts(assignments: QuerySet[Assignment]) -> Iterator[Text]:
+    """A text for each assignment, with that annotator's own marks."""
+    rows = assignments.select_related("document", "annotator").defer("document__gold").order_by("document_id", "pk")
+    return (row.document.as_text(row.mentions, display_name(row.annotator.username)) for row in rows.iterator(_CHUNK))

@@ -1,0 +1,50 @@
+"""What every form view shares."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest
+
+from reg_core.errors import InputError
+
+
+def sentence(error: object) -> str:
+    """A command's one-line error, as a page shows it."""
+    message = str(error)
+    return message[:1].upper() + message[1:] + ("" if message.endswith((".", "?", "!")) else ".")
+
+
+@contextmanager
+def errors_on(form: forms.BaseForm, field: str | None = None) -> Iterator[None]:
+    """Show a service's refusal on the form. Return from inside the block on success."""
+    try:
+        yield
+    except InputError as error:
+        form.add_error(field, sentence(error))
+
+
+@contextmanager
+def errors_as_messages(request: HttpRequest) -> Iterator[None]:
+    """Show a service's refusal at the top of the next page."""
+    try:
+        yield
+    except InputError as error:
+        messages.error(request, sentence(error))
+
+
+class ConfirmName(forms.Form):
+    """Asks for the name of what is about to be deleted."""
+
+    name = forms.CharField(widget=forms.TextInput({"autocomplete": "off"}))
+
+    def __init__(self, request: HttpRequest, expected: str) -> None:
+        super().__init__(request.POST if request.method == "POST" else None)
+        self.expected = expected
+        self.fields["name"].label = f"Type “{expected}” to confirm"
+
+    def clean_name(self) -> str:
+        if self.cleaned_data["name"] != self.expected:
+            raise forms.ValidationError("That is not its name, so nothing was deleted.")
+        return self.expected

@@ -1,0 +1,25 @@
+"""Hands out work to annotators and participants alike, never past an item's quota.
+
+Call these inside `with locked(pool_id):`, together with whatever must be stored with the change.
+"""
+
+from annotate.handout.locking import locked
+from annotate.handout.picking import take
+from annotate.handout.places import exclude, expire, finish, reinstate, release, renew
+from annotate.handout.pools import add_items, create_pool, record, set_open, set_quota
+
+__all__ = [
+    "add_items",
+    "create_pool",
+    "exclude",
+    "expire",
+    "finish",
+    "locked",
+    "record",
+    "reinstate",
+    "release",
+    "renew",
+    "set_open",
+    "set_quota",
+    "take",
+]

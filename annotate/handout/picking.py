@@ -1,0 +1,67 @@
+"""Which item someone gets next. Each step is one walk along an index, so the pool's size does not matter."""
+
+import random
+
+from django.db import connection
+from django.utils import timezone
+
+from annotate.handout.locking import require_lock
+from annotate.handout.places import expire, renew
+from annotate.models import Item, Place, Pool
+
+# Plain SQL, because compiling these through the ORM would take longer than running them.
+_FIRST_NEW_ITEM = """
+    SELECT id, "group", tier, rank, taken FROM annotate_item AS item
+    WHERE pool_id = %s AND {condition} AND NOT EXISTS (
+        SELECT 1 FROM annotate_place
+        WHERE pool_id = item.pool_id AND holder = %s AND "group" = item."group"
+    )
+    ORDER BY tier, rank LIMIT 1
+"""
+_URGENT = _FIRST_NEW_ITEM.format(condition=f"tier < {Item.Tier.ORDINARY.value}")
+_ORDINARY = _FIRST_NEW_ITEM.format(condition=f"tier = {Item.Tier.ORDINARY.value} AND rank > %s")
+_OCCUPY = """
+    UPDATE annotate_item
+    SET taken = taken + 1, abandoned = CASE WHEN abandoned > 0 THEN abandoned - 1 ELSE 0 END, rank = %s
+    WHERE id = %s
+"""
+_START = -1.0
+
+
+def take(pool: Pool, holder: int) -> Place | None:
+    """The place that this person should work on: the one they still have, or a new one. None if nothing is left."""
+    expire(pool.pk)
+    own = Place.objects.filter(pool=pool, holder=holder)
+    latest = own.order_by("-pk").first()
+    if latest and renew(pool, latest):
+        return latest
+    if place := _hold_new_item(pool, holder, latest.cursor if latest else _START):
+        return place
+    unanswered = own.filter(state__in=[Place.State.HELD, Place.State.LAPSED], item__open=True)
+    return next((place for place in unanswered if renew(pool, place)), None)
+
+
+def _hold_new_item(pool: Pool, holder: int, after: float) -> Place | None:
+    """`after` skips the items that a fast annotator has done and that still wait for others."""
+    require_lock(pool.pk)
+    searches = [(_URGENT, [pool.pk, holder]), (_ORDINARY, [pool.pk, after, holder])]
+    if after != _START:
+        searches.append((_ORDINARY, [pool.pk, _START, holder]))
+    with connection.cursor() as cursor:
+        for query, parameters in searches:
+            cursor.execute(query, parameters)
+            if found := cursor.fetchone():
+                break
+        else:
+            return None
+        item_id, group, tier, rank, taken = found
+        # Spreading sends the item behind all those with fewer answers, to a random position among its equals.
+        cursor.execute(_OCCUPY, [taken + 1 + random.random() if pool.spread else rank, item_id])
+    return Place.objects.create(
+        pool=pool,
+        item_id=item_id,
+        group=group,
+        holder=holder,
+        expires_at=timezone.now() + pool.hold,
+        cursor=rank if tier == Item.Tier.ORDINARY and not pool.spread else after,
+    )

@@ -1,0 +1,104 @@
+"""The worker's side of a job."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db import DatabaseError, connection
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.module_loading import import_string
+from django_tasks import task
+
+from annotate.models import Job
+from reg_core.errors import InputError
+
+HEARTBEAT_SECONDS = 5
+_PROGRESS_SECONDS = 0.5
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    summary: str
+    url: str = ""  # where the result can be seen
+    notes: Sequence[str] = ()
+    result: Mapping[str, Any] = field(default_factory=dict)
+
+
+class _Stopped(Exception):
+    pass
+
+
+class Watch:
+    """What a running job reports to."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self._reported_at = 0.0
+
+    def progress(self, done: int, total: int, metrics: Mapping[str, float] | None = None) -> None:
+        """Cheap enough to call for every step. Raises if someone pressed Stop; `metrics` adds a point to the curve."""
+        if not metrics and time.monotonic() - self._reported_at < _PROGRESS_SECONDS:
+            return
+        self._reported_at = time.monotonic()
+        if metrics:
+            self.job.curve.append(dict(metrics))
+        if not _running(self.job).filter(stop_requested=False).update(done=done, total=total, curve=self.job.curve):
+            raise _Stopped
+
+
+@task()
+def run_job(job_id: int) -> None:
+    waiting = Job.objects.filter(pk=job_id, state=Job.State.QUEUED)
+    if not waiting.update(state=Job.State.RUNNING, heartbeat=timezone.now()):
+        return
+    job = Job.objects.get(pk=job_id)
+    with _heartbeat(job):
+        state, outcome = _attempt(job)
+    _running(job).update(
+        state=state,
+        summary=outcome.summary,
+        notes=list(outcome.notes),
+        result_url=outcome.url,
+        result=dict(outcome.result),
+    )
+
+
+def _attempt(job: Job) -> tuple[Job.State, Outcome]:
+    try:
+        return Job.State.DONE, import_string(job.function)(Watch(job), **job.arguments)
+    except _Stopped:
+        return Job.State.STOPPED, Outcome("It was stopped.")
+    except InputError as error:
+        return Job.State.FAILED, Outcome(str(error))
+    except Exception:
+        logger.exception("Job %s failed", job.pk)
+        return Job.State.FAILED, Outcome("It met an unexpected error. The worker’s log has the details.")
+
+
+def _running(job: Job) -> QuerySet[Job]:
+    """The job's row, unless it was given up for dead and someone else has it now."""
+    return Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.RUNNING)
+
+
+@contextmanager
+def _heartbeat(job: Job) -> Iterator[None]:
+    ended = threading.Event()
+
+    def beat() -> None:
+        while not ended.wait(HEARTBEAT_SECONDS):
+            with suppress(DatabaseError):  # the next beat tries again, on a new connection
+                _running(job).update(heartbeat=timezone.now())
+            connection.close()
+
+    threading.Thread(target=beat, daemon=True).start()
+    try:
+        yield
+    finally:
+        ended.set()

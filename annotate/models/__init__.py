@@ -1,0 +1,20 @@
+from annotate.models.accounts import ApiToken, Link
+from annotate.models.handout import Item, Place, Pool
+from annotate.models.jobs import Job, StoredReport
+from annotate.models.marks import Assignment, Revision
+from annotate.models.projects import Document, Member, Project
+
+__all__ = [
+    "ApiToken",
+    "Assignment",
+    "Document",
+    "Item",
+    "Job",
+    "Link",
+    "Member",
+    "Place",
+    "Pool",
+    "Project",
+    "Revision",
+    "StoredReport",
+]

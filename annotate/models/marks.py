@@ -1,0 +1,39 @@
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from annotate.models.handout import Place
+from annotate.models.projects import Document, Project
+
+
+class Assignment(models.Model):
+    """One annotator's marks on one text. They count towards agreement when its place is counted."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="assignments")
+    document = models.ForeignKey(Document, models.CASCADE, related_name="assignments")
+    annotator = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="assignments")
+    place = models.OneToOneField(Place, models.CASCADE, null=True, related_name="assignment")  # None in practice
+    revision = models.PositiveIntegerField(default=0)
+    suggested = models.BooleanField(default=False)  # whether the text came with suggestions
+    active_seconds = models.PositiveIntegerField(default=0)
+    finished_at = models.DateTimeField(null=True)
+    skip_reason = models.TextField(blank=True)
+    mentions = models.JSONField(default=list)  # mention records
+
+    def __str__(self) -> str:
+        return f"{self.annotator} on {self.document}"
+
+
+class Revision(models.Model):
+    """An assignment's marks as they were once saved."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="revisions", db_index=False)
+    number = models.PositiveIntegerField()
+    saved_at = models.DateTimeField(default=timezone.now)
+    mentions = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["assignment", "number"], name="revision_once")]
+
+    def __str__(self) -> str:
+        return f"revision {self.number}"

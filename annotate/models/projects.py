@@ -1,0 +1,98 @@
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+
+from annotate.models.handout import Item, Pool
+from reg_core.corpus import Text
+from reg_core.records import Record, read_mentions
+
+
+class Project(models.Model):
+    class Suggestions(models.TextChoices):
+        RULES = "rules", "From rules"
+        DETECTOR = "detector", "From the trained detector"
+        OFF = "off", "None"
+
+    slug = models.SlugField(unique=True)
+    name = models.CharField(max_length=200)
+    pool = models.OneToOneField(Pool, models.PROTECT, related_name="project")
+    per_text = models.PositiveSmallIntegerField(default=1)
+    shared_size = models.PositiveIntegerField(default=0)  # the random subset that everyone does
+    practice_size = models.PositiveSmallIntegerField(default=0)
+    guidelines = models.TextField(blank=True)  # Markdown; blank means the default ones
+    suggestions = models.CharField(max_length=8, choices=Suggestions, default=Suggestions.RULES)
+    suggest_on_shared = models.BooleanField(default=False)
+    detector = models.CharField(max_length=200, blank=True)  # a stored folder
+    simulated = models.BooleanField(default=False)  # the sample: model-labelled gold, simulated marks and answers
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("project", args=[self.slug])
+
+
+class Member(models.Model):
+    class Role(models.TextChoices):
+        ANNOTATOR = "annotator"
+        RESEARCHER = "researcher"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="members")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role, default=Role.ANNOTATOR)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="member_once")]
+
+    def __str__(self) -> str:
+        return f"{self.user} in {self.project}"
+
+    @property
+    def is_researcher(self) -> bool:
+        return self.role == Member.Role.RESEARCHER
+
+
+class Document(models.Model):
+    """A stored `Text`. Its body never changes."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="documents")
+    item = models.OneToOneField(Item, models.CASCADE, related_name="document")
+    text_id = models.TextField()
+    title = models.TextField()
+    subdomain = models.TextField(blank=True)
+    split = models.TextField(blank=True)
+    has_gold = models.BooleanField(default=False)
+    disagreement = models.FloatField(null=True)  # set while the text waits for review
+    reviewed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    source = models.TextField(blank=True)
+    profile = models.TextField(blank=True)
+    body = models.TextField()
+    gold = models.JSONField(default=list)  # mention records
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["project", "has_gold", "subdomain"], name="document_counts"),
+            models.Index(fields=["project", "disagreement"], name="document_review"),
+        ]
+        constraints = [models.UniqueConstraint(fields=["project", "text_id"], name="document_once")]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("text", args=[self.project.slug, self.pk])
+
+    def as_text(self, mentions: list[Record] | None = None, annotator: str = "") -> Text:
+        """With the gold marks, unless others are given."""
+        return Text(
+            id=self.text_id,
+            title=self.title,
+            body=self.body,
+            subdomain=self.subdomain,
+            mentions=read_mentions(self.gold if mentions is None else mentions, self.body),
+            source=self.source,
+            split=self.split,
+            profile=self.profile,
+            annotator=annotator,
+        )

@@ -1,0 +1,35 @@
+from typing import Any
+
+from django import template
+from django.urls import NoReverseMatch, reverse
+
+from annotate.models import Member
+
+register = template.Library()
+
+_ANNOTATORS_TABS = {"Annotate": "annotate"}
+_RESEARCHERS_TABS = {
+    "Overview": "project",
+    "Texts": "texts",
+    "Annotate": "annotate",
+    "Review": "review",
+    "Agreement": "agreement",
+    "Studies": "studies",
+    "Systems": "systems",
+    "People": "people",
+    "Settings": "project-settings",
+}
+
+
+@register.inclusion_tag("parts/tabs.html", takes_context=True)
+def project_tabs(context: template.Context, current: str) -> dict[str, Any]:
+    project = context["project"]
+    is_researcher = project.members.filter(user=context["user"], role=Member.Role.RESEARCHER).exists()
+    routes = _RESEARCHERS_TABS if is_researcher else _ANNOTATORS_TABS
+    tabs = []
+    for label, route in routes.items():
+        try:
+            tabs.append((label, reverse(route, args=[project.slug])))
+        except NoReverseMatch:
+            continue
+    return {"tabs": tabs, "current": current}

@@ -1,0 +1,40 @@
+"""Users' text as HTML."""
+
+from collections.abc import Iterator
+
+from django import template
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
+
+from annotate.accounts.names import display_name
+from annotate.markdown import render_markdown
+from reg_core.corpus import Text
+
+register = template.Library()
+register.filter("markdown", render_markdown)
+register.filter("display_name", display_name)
+
+
+@register.filter
+def marked(text: Text) -> SafeString:
+    """The body with a <mark> for each mention, to go inside a `.passage`."""
+    return mark_safe("".join(_pieces(text)))
+
+
+def _pieces(text: Text) -> Iterator[str]:
+    body, waiting = text.body, list(reversed(text.mentions))
+    start, ends = 0, [len(body)]
+    while ends:
+        if waiting and (waiting[-1].start < ends[-1] or len(ends) == 1):
+            mention = waiting.pop()
+            yield escape(body[start : mention.start])
+            start = mention.start
+            if mention.is_empty:
+                yield format_html('<mark class="{0} gap" title="non-realised {0}">∅</mark>', mention.role)
+            else:
+                yield format_html('<mark class="{0}" title="{0}">', mention.role)
+                ends.append(mention.end)
+        else:
+            yield escape(body[start : ends[-1]])
+            start = ends.pop()
+            yield "</mark>" if ends else ""

@@ -1,0 +1,111 @@
+"""The processes behind `regweb serve` and `regweb worker`."""
+
+import multiprocessing
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+from typing import Any
+
+from reg_core.errors import InputError
+from regweb.database import set_up_django
+
+QUEUES = ("default", "training")  # a process each, so that short jobs never wait behind training
+_THREADS = 4
+_RESTART_SECONDS = 2
+
+
+def check_port(host: str, port: int) -> None:
+    """Granian shares its port, so a second server would start without complaint and get half the requests."""
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except (OSError, OverflowError) as error:
+        raise InputError(f"cannot listen on {host}, port {port} ({error}); choose another with --port") from error
+
+
+def serve_web(host: str, port: int, processes: int) -> None:
+    from granian import Granian
+    from granian.constants import Interfaces
+    from granian.log import LogLevels
+
+    multiprocessing.set_start_method("spawn", force=True)  # a forked child would share open database connections
+    Granian(
+        "regweb.wsgi:application",
+        address=host,
+        port=port,
+        interface=Interfaces.WSGI,
+        workers=processes,
+        blocking_threads=_THREADS,
+        log_level=LogLevels.error,
+        respawn_failed_workers=True,
+        workers_kill_timeout=5,
+    ).serve(target_loader=_load_application, wrap_loader=False)
+
+
+@contextmanager
+def job_workers() -> Iterator[None]:
+    """Keep a worker running for each queue. They end with this process, however it ends."""
+    ended = threading.Event()
+    keepers = [threading.Thread(target=_keep_running, args=(queue, ended), daemon=True) for queue in QUEUES]
+    for keeper in keepers:
+        keeper.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        for keeper in keepers:
+            keeper.join()
+
+
+def wait_for_a_signal() -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    while True:
+        time.sleep(3600)
+
+
+def _keep_running(queue: str, ended: threading.Event) -> None:
+    while not ended.is_set():
+        process = multiprocessing.get_context("spawn").Process(target=_work, args=(queue,))
+        process.start()
+        while process.is_alive() and not ended.wait(0.2):
+            pass
+        process.kill()
+        process.join()
+        ended.wait(_RESTART_SECONDS)
+
+
+def _work(queue: str) -> None:
+    _die_with(multiprocessing.parent_process())
+    if hasattr(os, "nice"):
+        os.nice(10)  # people come before jobs
+    set_up_django()
+    from django.core.management import call_command
+
+    call_command("db_worker", queue_name=queue, interval=0.5, reload=False, verbosity=0, skip_checks=True)
+
+
+def _load_application() -> Callable[..., Any]:
+    _die_with(multiprocessing.parent_process())
+    from django.urls import reverse
+
+    from regweb.wsgi import application
+
+    reverse("health")  # imports the views now, rather than during someone's first request
+    return application
+
+
+def _die_with(parent: BaseProcess | None) -> None:
+    """After `kill -9` of the parent, no child may go on holding its port."""
+
+    def watch(sentinel: int) -> None:
+        wait([sentinel])
+        os._exit(1)
+
+    if parent:
+        threading.Thread(target=watch, args=(parent.sentinel,), daemon=True).start()

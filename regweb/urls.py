@@ -1,0 +1,14 @@
+from django.urls import include, path
+
+from regweb import views
+
+urlpatterns = [
+    path("healthz", views.health, name="health"),
+    path("", include("annotate.urls")),
+    path("", include("experiments.urls")),
+]
+
+handler400 = views.bad_request
+handler403 = views.forbidden
+handler404 = views.not_found
+handler500 = views.server_error
