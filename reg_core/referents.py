@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from reg_core import given_names
 from reg_core.corpus import Role
 from reg_core.tokens import first_sentences
+from reg_core.word_lists import FEMALE_NAMES, MALE_NAMES, word_set
 
 Gender = Literal["male", "female", "neuter", "plural", "unknown"]  # unknown: a person, and nothing says which
 GENDERS: tuple[Gender, ...] = get_args(Gender)
@@ -23,21 +23,17 @@ _REFLEXIVE: dict[Gender, str] = {"male": "himself", "female": "herself", "neuter
 _GENDER_OF = {word: gender for gender, forms in _PERSONAL.items() for word in (*forms.values(), _REFLEXIVE[gender])}
 
 
-def _words(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
 _CATEGORIES = {"cities": "city", "countries": "country", "rivers": "river", "mountains": "mountain", "lakes": "lake"}
-_PEOPLE = _words("person people persons biography biographies")
-_MEN = _words("king emperor prince duke lord pope man businessman statesman son father husband brother monk")
-_WOMEN = _words("queen empress princess duchess lady actress woman businesswoman daughter mother wife sister nun née")
+_PEOPLE = word_set("person people persons biography biographies")
+_MEN = word_set("king emperor prince duke lord pope man businessman statesman son father husband brother monk")
+_WOMEN = word_set("queen empress princess duchess lady actress woman businesswoman daughter mother wife sister nun née")
 _OCCUPATION = re.compile(
     r"\w{3,}(?:ist|ician|ographer|rian)|\w*(?:writer|player|baller)|actor|architect|astronaut|athlete|author|coach"
     r"|composer|diplomat|director|economist|engineer|explorer|inventor|lawyer|leader|manager|novelist|officer|painter"
     r"|philosopher|pilot|poet|president|professor|scholar|sculptor|singer|soldier|teacher"
 )
 _DEFINITION = re.compile(r"\b(?:is|was|are|were) (?:an?|the|one of the) ((?:[^\s,.;:()]+(?:, (?=\w+ed )| )?){1,10})")
-_ENDS_NOUN_PHRASE = _words(
+_ENDS_NOUN_PHRASE = word_set(
     "of in on at by for from with to that which who whose where when near between within into and or as off along"
     " about under over through after since known made built written found born held set run lying having"
 )
@@ -50,7 +46,7 @@ _THING = re.compile(
     r"\b(?:Airport|Bay|Beach|Bridge|Center|City|College|County|Falls|Hall|Harbou?r|Hospital|Islands?|Lake|Land|Museum"
     r"|Park|Peak|River|School|Square|Stadium|Station|Street|Tower|Town|University)\b"
 )
-_NAME_PARTICLES = _words("van von de da di du del della der den la le bin ibn al")
+_NAME_PARTICLES = word_set("van von de da di du del della der den la le bin ibn al")
 _NAME_SUFFIX = re.compile(r",? (?:Jr\.?|Sr\.?)$")
 _REGNAL = re.compile(r" (?:[IVX]+|of|the)(?: |$)")
 _LANDFORM = re.compile(r"(?:Mount|Mt\.?|Monte|Cerro) (.+)")
@@ -188,7 +184,7 @@ def _gender_of_name(name: str) -> Gender | None:
     first, _, rest = plain_name(name).partition(" ")
     if not rest:
         return None
-    return "male" if first in given_names.MALE else "female" if first in given_names.FEMALE else None
+    return "male" if first in MALE_NAMES else "female" if first in FEMALE_NAMES else None
 
 
 def _with_article(name: str, description: str, noun: str) -> str:

@@ -3,19 +3,15 @@
 from functools import lru_cache
 
 from reg_core.forms import ARTICLES, DEMONSTRATIVES, PRONOUNS
+from reg_core.word_lists import word_set
 
-
-def _words(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-_AUXILIARIES = _words("is was are were has had have does did can could may might must will would should")
-_IRREGULAR_PASTS = _words(
+_AUXILIARIES = word_set("is was are were has had have does did can could may might must will would should")
+_IRREGULAR_PASTS = word_set(
     "became began bought broke brought built came caught chose drew drove fell felt fled flew fought found gave got"
     " grew held kept knew led left lost made met oversaw paid put ran rose said sang sat saw sent shot sold sought"
     " spent spoke stood struck taught thought threw told took undertook underwent went withdrew won wore wrote"
 )
-_PRESENT_VERBS = _words(
+_PRESENT_VERBS = word_set(
     "acts appears attracts becomes begins believes belongs boasts borders carries comes comprises connects consists"
     " constitutes contains continues covers crosses derives divides dominates drains empties encompasses ends enjoys"
     " enters exists extends falls features feeds flows follows forms gets gives goes holds hosts houses includes joins"
@@ -23,22 +19,22 @@ _PRESENT_VERBS = _words(
     " provides ranks reaches receives remains represents requires resides rises runs says separates serves shares"
     " shows sits spans stands starts straddles stretches supports takes teaches towers turns uses works writes"
 )
-_PREPOSITIONS = _words(
+_PREPOSITIONS = word_set(
     "about above across against along among around at behind below beneath beside between beyond by during for from"
     " in inside into near of off on onto outside over past through throughout to toward towards under upon via with"
     " within without than like unlike"
 )
-_COORDINATORS = _words("and but then yet")
-_SUBORDINATORS = _words("although as because after before if once since though until when where whereas while")
-_ADVERBS = _words("also then later now still often soon thus therefore never once first again today even last")
-NAME_PARTICLES = _words("van von de da di du del della der den la le bin ibn al el y")
-HONORIFICS = _words("sir dame dr prof professor lord lady mr mrs ms saint st king queen president general jr sr")
-NAMING_WORDS = _words("name names named word term called officially formerly or spelled renamed dubbed")
+_COORDINATORS = word_set("and but then yet")
+_SUBORDINATORS = word_set("although as because after before if once since though until when where whereas while")
+_ADVERBS = word_set("also then later now still often soon thus therefore never once first again today even last")
+NAME_PARTICLES = word_set("van von de da di du del della der den la le bin ibn al el y")
+HONORIFICS = word_set("sir dame dr prof professor lord lady mr mrs ms saint st king queen president general jr sr")
+NAMING_WORDS = word_set("name names named word term called officially formerly or spelled renamed dubbed")
 # Other nouns that a text uses for a thing of each category.
 KINDRED_NOUNS = {
-    "mountain": _words("mountain peak volcano massif mount mt"),
-    "city": _words("city town metropolis"),
-    "country": _words("country nation republic kingdom territory islands"),
+    "mountain": word_set("mountain peak volcano massif mount mt"),
+    "city": word_set("city town metropolis"),
+    "country": word_set("country nation republic kingdom territory islands"),
 }
 
 

@@ -1,11 +1,12 @@
-"""Common given names and titles that are nearly always one gender's. Names such as Andrea, Jean or Kim are left out."""
+"""Lists of English words."""
 
 
-def _words(words: str) -> frozenset[str]:
+def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-MALE = _words(
+# Common given names and titles that are nearly always one gender's. Andrea, Jean, Kim and the like are left out.
+MALE_NAMES = word_set(
     """
     Sir Lord King Prince Pope Mr Aaron Abdul Abraham Adam Adolf Ahmed Ahmet Akira Alan Albert Alberto Alessandro
     Alexander Alfred Anders Andrei Andrew André Anthony Anton Antonio Arnold Arthur Barack Benjamin Bernard Bill Bob
@@ -22,7 +23,7 @@ MALE = _words(
     Thomas Timothy Tom Victor Vincent Vladimir Walter Werner Wilhelm William Winston Wolfgang Yuri
     """
 )
-FEMALE = _words(
+FEMALE_NAMES = word_set(
     """
     Dame Lady Queen Princess Mrs Ms Ada Agatha Agnes Aisha Alexandra Alice Amelia Amy Ana Angela Ann Anna Anne Astrid
     Audrey Barbara Beatrice Beatrix Betty Carmen Caroline Catherine Charlotte Christina Christine Claire Clara Claudia
