@@ -91,7 +91,7 @@ def _side(words: list[str], references: Sequence[Neighbour], slot: Slot) -> _Sid
     words = [*words, _EDGE, _EDGE, _EDGE]
     length = next(index for index, word in enumerate(words) if word in _BREAKS)
     own = [reference for reference in references if reference.entity == slot.entity]
-    return _Side(words, own, words[:length], words[: words.index(_SELF)] if _SELF in words else None)
+    return _Side(words, own, words[:length], words[: words.index(_SELF)] if own and _SELF in words else None)
 
 
 def _recency(side: _Side) -> str:
