@@ -11,6 +11,7 @@ from annotate import handout
 from annotate.accounts.names import stand_in
 from annotate.models import Assignment, Document, Item, Project
 from annotate.projects.services import set_shared_size
+from annotate.review.queue import update_queue
 from reg_core.corpus import Text
 from reg_core.formats import Problem
 from reg_core.records import mention_records
@@ -119,6 +120,7 @@ def _add_annotation(project: Project, document: Document, text: Text, imported: 
         suggested=any(mention.origin != "manual" for mention in text.mentions),
         finished_at=timezone.now(),
     )
+    update_queue(document)
     imported.annotations += 1
 
 

@@ -1,5 +1,6 @@
 from django.conf import settings
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 
 from annotate.models.handout import Place
@@ -19,9 +20,25 @@ class Assignment(models.Model):
     finished_at = models.DateTimeField(null=True)
     skip_reason = models.TextField(blank=True)
     mentions = models.JSONField(default=list)  # mention records
+    undecided = models.JSONField(null=True)  # the suggestions neither accepted nor rejected; None until a save says
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["project", "annotator"], condition=Q(place=None), name="assignment_practice"),
+            models.Index(fields=["project", "document"], condition=~Q(skip_reason=""), name="assignment_skipped"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.annotator} on {self.document}"
+
+    @property
+    def is_practice(self) -> bool:
+        return self.place_id is None
+
+    @property
+    def is_locked(self) -> bool:
+        """Finished marks can be changed until the text has been reviewed."""
+        return self.finished_at is not None and self.document.has_gold
 
 
 class Revision(models.Model):

@@ -63,7 +63,9 @@ class Document(models.Model):
     subdomain = models.TextField(blank=True)
     split = models.TextField(blank=True)
     has_gold = models.BooleanField(default=False)
-    disagreement = models.FloatField(null=True)  # set while the text waits for review
+    disagreement = models.FloatField(null=True)  # set from the first finished annotation until the text has gold
+    versions = models.PositiveIntegerField(default=0)  # counted annotations
+    doubts = models.PositiveIntegerField(default=0)  # their marks that are unsure or have a comment
     reviewed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     source = models.TextField(blank=True)
     profile = models.TextField(blank=True)

@@ -1,0 +1,58 @@
+"""Which texts wait for review, and in what order."""
+
+import json
+
+from django.db import connection
+from django.db.models import QuerySet
+
+from annotate.models import Document, Item, Member, Place, Project
+from reg_core.records import read_mentions
+from reg_core.stats import disagreement
+
+# Plain SQL, because these run whenever a text is finished.
+_VERSIONS = f"""
+    SELECT mentions FROM annotate_assignment JOIN annotate_place AS place ON place.id = place_id
+    WHERE document_id = %s AND state = '{Place.State.COUNTED.value}'
+"""
+_UPDATE = """
+    UPDATE annotate_document SET versions = %s, doubts = %s,
+    disagreement = CASE WHEN has_gold THEN NULL ELSE CAST(%s AS DOUBLE PRECISION) END WHERE id = %s
+"""
+
+
+def update_queue(document: Document) -> None:
+    """Call this, under the pool's lock, when a text's finished annotations have changed."""
+    with connection.cursor() as cursor:
+        cursor.execute(_VERSIONS, [document.pk])
+        versions = [read_mentions(json.loads(marks), document.body) for (marks,) in cursor.fetchall()]
+        doubts = sum(mention.unsure or bool(mention.comment) for version in versions for mention in version)
+        cursor.execute(_UPDATE, [len(versions), doubts, disagreement(versions) if versions else None, document.pk])
+
+
+def annotated(project: Project) -> QuerySet[Document]:
+    """The texts without gold that someone has finished, most disagreement first."""
+    return project.documents.filter(disagreement__isnull=False).order_by("-disagreement", "-pk")
+
+
+def ready(project: Project) -> QuerySet[Document]:
+    """Those that have all their annotators. For the shared subset, that is every annotator in the project."""
+    shared = Item.objects.filter(pool=project.pool_id, tier=Item.Tier.FOR_EVERYONE)
+    everyone = project.members.filter(role=Member.Role.ANNOTATOR).count()
+    return annotated(project).filter(versions__gte=project.per_text).exclude(item__in=shared, versions__lt=everyone)
+
+
+def incomplete(project: Project) -> QuerySet[Document]:
+    return annotated(project).exclude(pk__in=ready(project))
+
+
+def doubted(project: Project) -> QuerySet[Document]:
+    return annotated(project).filter(doubts__gt=0)
+
+
+def unanimous(project: Project) -> QuerySet[Document]:
+    return ready(project).filter(disagreement=0, doubts=0)
+
+
+def skipped(project: Project) -> QuerySet[Document]:
+    skips = project.assignments.exclude(skip_reason="").values("document")
+    return Document.objects.filter(pk__in=skips, has_gold=False).order_by("-pk")

@@ -1,0 +1,91 @@
+from dataclasses import replace
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Prefetch
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import ensure_csrf_cookie
+from django.views.decorators.http import require_POST, require_safe
+
+from annotate import jobs
+from annotate.access import researcher_view, signed_in
+from annotate.models import Assignment, Project
+from annotate.review import queue, services
+from annotate.review.api import review_record
+from annotate.workbench.guidelines import guidelines_of
+
+_PAGE_SIZE = 50
+_LISTS = {
+    "ready": ("Ready", queue.ready),
+    "doubts": ("With doubts", queue.doubted),
+    "incomplete": ("Still being annotated", queue.incomplete),
+    "skipped": ("Skipped", queue.skipped),
+}
+
+
+@require_safe
+@researcher_view
+def review_queue(request: HttpRequest, project: Project) -> HttpResponse:
+    shown = request.GET["show"] if request.GET.get("show") in _LISTS else "ready"
+    skips = Assignment.objects.exclude(skip_reason="").select_related("annotator").defer("mentions")
+    documents = _LISTS[shown][1](project).select_related("item").defer("body", "gold")
+    documents = documents.prefetch_related(Prefetch("assignments", skips, to_attr="skips"))
+    context = {
+        "project": project,
+        "shown": shown,
+        "lists": [(name, label, select(project).count()) for name, (label, select) in _LISTS.items()],
+        "page": Paginator(documents, _PAGE_SIZE).get_page(request.GET.get("page")),
+        "unanimous": queue.unanimous(project).count(),
+    }
+    return render(request, "review/queue.html", context)
+
+
+@require_safe
+@researcher_view
+def review_next(request: HttpRequest, project: Project) -> HttpResponse:
+    if pk := queue.ready(project).values_list("pk", flat=True).first():
+        return redirect("review-text", project.slug, pk)
+    messages.success(request, "Every text that was ready has been reviewed.")
+    return redirect("review", project.slug)
+
+
+@require_safe
+@never_cache
+@ensure_csrf_cookie
+@researcher_view
+def review_text(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
+    document = get_object_or_404(project.documents, pk=pk)
+    versions = services.versions_of(document)
+    context = {
+        "project": project,
+        "document": document,
+        "review": review_record(document),
+        "versions": [replace(document.as_text([], name), mentions=marks) for name, marks in versions.items()],
+        "doubts": [
+            (name, mention, document.body[mention.start : mention.end])
+            for name, marks in versions.items()
+            for mention in marks
+            if mention.unsure or mention.comment
+        ],
+        "skips": document.assignments.exclude(skip_reason="").select_related("annotator"),
+        "guidelines": guidelines_of(project),
+    }
+    return render(request, "review/text.html", context)
+
+
+@require_POST
+@researcher_view
+def accept_unanimous(request: HttpRequest, project: Project) -> HttpResponse:
+    return redirect(jobs.start(services.accept_unanimous, "Accept unanimous texts", project, signed_in(request)))
+
+
+@require_POST
+@researcher_view
+def set_offered(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
+    document, is_offered = get_object_or_404(project.documents, pk=pk), "offer" in request.POST
+    services.set_offered(document, is_offered)
+    messages.success(request, f"“{document.title}” {'is offered again' if is_offered else 'goes to nobody new'}.")
+    return redirect(reverse("review", args=[project.slug], query={"show": "skipped"}))

@@ -1,0 +1,78 @@
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.http import Http404
+from drf_spectacular.utils import extend_schema
+from rest_framework.generics import ListAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from annotate.access import membership, signed_in
+from annotate.models import Assignment, Revision
+from annotate.workbench import selectors, serializers
+from annotate.workbench.practice import practice_record
+from annotate.workbench.services import Conflict, Save, next_assignment, save_marks
+
+
+class NextText(APIView):
+    @extend_schema(request=None, responses={200: serializers.AssignmentSerializer, 204: None})
+    def post(self, request: Request, slug: str) -> Response:
+        """The text that you were working on, or a new one. 204 when no work is left."""
+        user = signed_in(request)
+        project = selectors.joined_project(user, slug)
+        if not project:
+            raise Http404("There is no such project.")
+        assignment = next_assignment(project, user)
+        return Response(serializers.assignment_record(assignment)) if assignment else Response(status=204)
+
+
+class OwnAssignment(APIView):
+    @extend_schema(responses=serializers.AssignmentSerializer)
+    def get(self, request: Request, pk: int) -> Response:
+        """One of your own assignments."""
+        return Response(serializers.assignment_record(_own(signed_in(request), pk)))
+
+    @extend_schema(
+        request=serializers.SaveSerializer,
+        responses={200: serializers.SavedSerializer, 409: serializers.ConflictSerializer},
+    )
+    def put(self, request: Request, pk: int) -> Response:
+        """Save your marks. 409 if `revision` is not the latest, or if the text has been reviewed."""
+        assignment = _own(signed_in(request), pk)
+        given = serializers.SaveSerializer(data=request.data)
+        given.is_valid(raise_exception=True)
+        try:
+            save_marks(assignment, Save(**given.validated_data))
+        except Conflict as conflict:
+            return Response({"detail": str(conflict)}, status=409)
+        practice = practice_record(assignment)
+        return Response({"revision": assignment.revision} | ({"practice": practice} if practice else {}))
+
+
+class Assignments(ListAPIView[Assignment]):
+    """Your assignments in a project. Its researchers see everyone's."""
+
+    serializer_class = serializers.AssignmentRowSerializer
+    queryset = Assignment.objects.none()
+
+    def get_queryset(self) -> QuerySet[Assignment]:
+        member = membership(signed_in(self.request), self.kwargs["slug"])
+        rows = member.project.assignments.select_related("document", "annotator").order_by("pk")
+        rows = rows.defer("document__body", "document__gold")
+        return rows if member.is_researcher else rows.filter(annotator=member.user_id)
+
+
+class Revisions(ListAPIView[Revision]):
+    """The marks that you saved on one text, newest first. To restore some, save them again."""
+
+    serializer_class = serializers.RevisionSerializer
+    queryset = Revision.objects.none()
+
+    def get_queryset(self) -> QuerySet[Revision]:
+        return _own(signed_in(self.request), self.kwargs["pk"]).revisions.order_by("-number")
+
+
+def _own(user: User, pk: int) -> Assignment:
+    if assignment := selectors.own_assignment(user, pk):
+        return assignment
+    raise Http404("You have no such assignment.")

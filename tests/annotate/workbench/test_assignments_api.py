@@ -1,0 +1,167 @@
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from annotate.corpus.importing import import_texts
+from annotate.corpus.selectors import counted_assignments
+from annotate.models import Assignment, Place, Project
+from annotate.projects.services import remove_member, set_per_text, set_shared_size
+from annotate.review.services import store_gold
+from tests.support.texts import invented_texts
+
+MARK = {"start": 0, "end": 3, "role": "subject"}
+
+
+class Annotator:
+    def __init__(self, client):
+        self.client = client
+
+    def next(self):
+        response = self.client.post("/api/v1/projects/pilot-corpus/next/")
+        return response.json() if response.status_code == 200 else response.status_code
+
+    def save(self, task, mentions=(MARK,), **more):
+        body = {"revision": task["revision"], "mentions": mentions, **more}
+        response = self.client.put(f"/api/v1/assignments/{task['id']}/", body, "application/json")
+        if response.status_code == 200:
+            task["revision"] = response.json()["revision"]
+        return response
+
+
+@pytest.fixture
+def ann(add_annotator, client_for):
+    return Annotator(client_for(add_annotator("ann")))
+
+
+@pytest.fixture
+def bob(add_annotator, client_for):
+    return Annotator(client_for(add_annotator("bob")))
+
+
+@pytest.fixture
+def one_text(project):
+    import_texts(project, invented_texts(1), unmarked=True)
+    return project.documents.get()
+
+
+def test_a_text_is_kept_until_it_is_finished(ann, one_text):
+    task = ann.next()
+    assert (task["text"]["id"], task["mentions"], task["revision"]) == ("t0", [], 0)
+    assert ann.save(task, done=False, active_seconds=9).json() == {"revision": 1}
+    again = ann.next()
+    assert (again["id"], again["mentions"], again["active_seconds"]) == (task["id"], [MARK | {"type": "name"}], 9)
+    assert ann.save(task, done=True).json() == {"revision": 2}
+    assert ann.next() == 204
+    assert counted_assignments(one_text.project).count() == 1
+
+
+def test_a_stale_save_changes_nothing_and_revisions_keep_each_change(ann, one_text):
+    task = ann.next()
+    stale = dict(task)
+    ann.save(task)
+    assert ann.save(stale, [], done=True).status_code == 409
+    ann.save(task)
+    ann.save(task, [])
+    revisions = ann.client.get(f"/api/v1/assignments/{task['id']}/revisions/").json()["results"]
+    assert [(revision["number"], len(revision["mentions"])) for revision in revisions] == [(3, 0), (1, 1)]
+    assert Assignment.objects.get().finished_at is None
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"mentions": [MARK | {"end": 9999}]},
+        {"mentions": [MARK, MARK | {"start": 1, "end": 6}]},
+        {"mentions": [MARK | {"comment": "\x00"}]},
+        {"mentions": None},
+        {"suggestions": "all"},
+        {"revision": "new"},
+        {"active_seconds": 10**30},
+        {"skip_reason": "\ud800"},
+        {"skip_reason": "too hard", "done": True},
+    ],
+)
+def test_a_bad_save_is_refused(ann, one_text, fault):
+    assert ann.save(ann.next(), **fault).status_code == 400
+    assert Assignment.objects.get().revision == 0
+
+
+def test_nobody_sees_another_annotators_marks_or_the_gold(project, ann, bob, one_text):
+    set_per_text(project, 2)
+    own, other = ann.next(), bob.next()
+    ann.save(own, [MARK | {"comment": "ann’s"}], done=True)
+    store_gold(one_text, [MARK | {"comment": "gold’s"}])
+    for path in (f"assignments/{own['id']}/", f"assignments/{own['id']}/revisions/", f"assignments/{10**30}/"):
+        assert bob.client.get(f"/api/v1/{path}").status_code == 404
+    assert bob.save(own).status_code == 404
+    assert bob.client.get(f"/api/v1/projects/pilot-corpus/review/{one_text.pk}/").status_code == 403
+    seen = [bob.next(), bob.client.get("/api/v1/projects/pilot-corpus/assignments/").json()]
+    assert [row["id"] for row in seen[1]["results"]] == [other["id"]]
+    assert "’s" not in str(seen)
+    remove_member(project.members.get(user__username="bob"))
+    assert (bob.next(), bob.save(other).status_code) == (404, 404)
+
+
+def test_finished_marks_can_change_until_the_text_is_reviewed(ann, one_text):
+    task = ann.next()
+    ann.save(task, done=True)
+    assert ann.save(task, [MARK | {"unsure": True}], done=False).status_code == 200
+    one_text.refresh_from_db()
+    assert (one_text.versions, one_text.doubts, one_text.disagreement) == (1, 1, 0)
+    store_gold(one_text, [])
+    refused = ann.save(task, [])
+    assert (refused.status_code, "reviewed" in refused.json()["detail"]) == (409, True)
+
+
+def test_a_skipped_text_goes_to_someone_else(ann, bob, one_text):
+    ann.save(ann.next(), [], skip_reason="Not in English")
+    assert ann.next() == 204
+    assert bob.next()["text"]["id"] == "t0"
+
+
+def test_marks_that_come_after_the_place_was_given_away_are_surplus(project, ann, bob, one_text):
+    late = ann.next()
+    Place.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
+    bob.save(bob.next(), done=True)
+    assert ann.save(late, done=True).status_code == 200
+    assert [row.annotator.username for row in counted_assignments(project)] == ["bob"]
+
+
+def test_suggestions_travel_apart_and_stay_rejected(ann, one_text):
+    task = ann.next()
+    assert {mark["origin"] for mark in task["suggestions"]} == {"rules"}
+    accepted, _rejected, *undecided = task["suggestions"]
+    ann.save(task, [accepted], suggestions=undecided)
+    again = ann.next()
+    assert (again["mentions"], again["suggestions"]) == ([accepted], undecided)
+    assert Assignment.objects.get().suggested
+
+
+@pytest.mark.parametrize("suggest_on_shared", [False, True])
+def test_the_shared_subset_has_suggestions_only_if_asked(project, ann, one_text, suggest_on_shared):
+    set_shared_size(project, 1)
+    Project.objects.update(suggest_on_shared=suggest_on_shared)
+    assert bool(ann.next()["suggestions"]) == Assignment.objects.get().suggested == suggest_on_shared
+
+
+def test_practice_comes_first_shows_its_gold_when_done_and_counts_for_nothing(project, ann):
+    gold, plain = invented_texts(2)
+    import_texts(project, [gold, replace(plain, mentions=())])
+    Project.objects.update(practice_size=3)
+    task = ann.next()
+    assert (task["text"]["id"], task["suggestions"], task["practice"]) == ("t0", [], {"number": 1, "of": 3})
+    assert "expected" not in ann.save(task).json()["practice"]
+    expected = ann.save(task, done=True).json()["practice"]["expected"]
+    assert [(mark["start"], mark["end"], mark["role"]) for mark in expected] == [m.key for m in gold.mentions]
+    assert (ann.next()["text"]["id"], ann.next()["practice"]) == ("t1", None)
+    assert not counted_assignments(project).exists()
+
+
+def test_the_trained_detector_leaves_out_the_test_split_and_takes_over(project, researcher, client_for, ann):
+    *train, test, plain = invented_texts(6)
+    import_texts(project, [*train, replace(test, split="test"), replace(plain, mentions=())])
+    client_for(researcher).post("/p/pilot-corpus/detector/")
+    assert "from 4 gold texts" in project.jobs.get().summary
+    assert {mark["origin"] for mark in ann.next()["suggestions"]} == {"detector"}
