@@ -1,0 +1,19 @@
+// Spans and marks are plain records, {start, end} in code points. One of no width is a non-realised subject.
+
+export const isGap = (span) => span.start === span.end;
+export const sameSpan = (a, b) => a.start === b.start && a.end === b.end;
+export const sameMark = (a, b) => sameSpan(a, b) && a.role === b.role;
+export const overlaps = (a, b) => sameSpan(a, b) || (a.start < b.end && b.start < a.end);
+export const contains = (outer, inner) => overlaps(outer, inner) && outer.start <= inner.start && inner.end <= outer.end;
+export const crosses = (a, b) => overlaps(a, b) && !contains(a, b) && !contains(b, a);
+
+// Marks may nest, but may neither cross nor repeat a span.
+export const clashes = (a, b) => sameSpan(a, b) || crosses(a, b);
+
+export const readingOrder = (a, b) => a.start - b.start || isGap(b) - isGap(a) || b.end - a.end;
+export const inOrder = (spans) => spans.toSorted(readingOrder);
+
+// `marks`, and those of `others` that fit among them.
+export const combined = (marks, others) => [...marks, ...others.filter((other) => !marks.some((mark) => clashes(mark, other)))];
+
+export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
