@@ -5,9 +5,25 @@ from contextlib import contextmanager
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest
+from django.http import HttpRequest, QueryDict
 
 from reg_core.errors import InputError
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    """What to bind a form to."""
+    return request.POST if request.method == "POST" else None
+
+
+def encoding_field() -> forms.ChoiceField:
+    choices = {
+        "utf-8": "UTF-8",
+        "windows-1252": "Western European (Windows)",
+        "windows-1250": "Central European (Windows)",
+        "windows-1251": "Cyrillic (Windows)",
+        "macintosh": "Western European (Mac)",
+    }
+    return forms.ChoiceField(choices=choices, help_text="Change this only if you are told that a file is not UTF-8.")
 
 
 def sentence(error: object) -> str:
@@ -40,7 +56,7 @@ class ConfirmName(forms.Form):
     name = forms.CharField(widget=forms.TextInput({"autocomplete": "off"}))
 
     def __init__(self, request: HttpRequest, expected: str) -> None:
-        super().__init__(request.POST if request.method == "POST" else None)
+        super().__init__(posted(request))
         self.expected = expected
         self.fields["name"].label = f"Type “{expected}” to confirm"
 

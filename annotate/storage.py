@@ -24,7 +24,7 @@ def store_folder(project: Project | None, folder: Path) -> str:
         with zipfile.ZipFile(packed, "w") as archive:
             for path in sorted(folder.rglob("*")):
                 archive.write(path, path.relative_to(folder))
-        return default_storage.save(f"{_prefix(project)}/{uuid.uuid4().hex}.zip", File(packed))
+        return default_storage.save(f"{prefix_of(project)}/{uuid.uuid4().hex}.zip", File(packed))
 
 
 def store_uploads(project: Project | None, uploads: Iterable[UploadedFile]) -> str:
@@ -57,10 +57,10 @@ def stored_names(prefix: str = "") -> Iterator[str]:
 
 
 def project_files(project: Project) -> list[str]:
-    return list(stored_names(f"{_prefix(project)}/"))
+    return list(stored_names(f"{prefix_of(project)}/"))
 
 
-def _prefix(project: Project | None) -> str:
+def prefix_of(project: Project | None) -> str:
     return f"projects/{project.pk}" if project else "uploads"
 
 

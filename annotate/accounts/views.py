@@ -14,7 +14,7 @@ from annotate.access import signed_in
 from annotate.accounts.forms import JoinForm, TokenForm
 from annotate.accounts.links import find_link, redeem
 from annotate.accounts.tokens import issue_token
-from annotate.forms import errors_on
+from annotate.forms import errors_on, posted
 
 _CAME_BY_LINK = "came_by_link"  # in the session: a new password then needs no old one
 
@@ -26,7 +26,7 @@ def open_link(request: HttpRequest, secret: str) -> HttpResponse:
     if link is None:
         return render(request, "accounts/link_used.html", status=410)
     known = link.user or (request.user if isinstance(request.user, User) else None)
-    form = JoinForm(request.POST if request.method == "POST" else None)
+    form = JoinForm(posted(request))
     if known:
         del form.fields["name"]
     if form.is_valid():
@@ -43,13 +43,13 @@ def open_link(request: HttpRequest, secret: str) -> HttpResponse:
 def account(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     needs_old = user.has_usable_password() and not request.session.get(_CAME_BY_LINK)
-    posted = request.POST.get("action")
+    action = request.POST.get("action")
     password_form = (PasswordChangeForm if needs_old else SetPasswordForm)(
-        user, request.POST if posted == "password" else None
+        user, request.POST if action == "password" else None
     )
     password_form.fields["new_password1"].help_text = "At least ten characters."
     password_form.fields["new_password2"].help_text = ""
-    token_form = TokenForm(request.POST if posted == "token" else None)
+    token_form = TokenForm(request.POST if action == "token" else None)
     context: dict[str, Any] = {
         "password_form": password_form,
         "token_form": token_form,

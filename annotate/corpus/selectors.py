@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotate.accounts.names import display_name
 from annotate.models import Assignment, Document, Place, Project
@@ -13,6 +13,19 @@ _CHUNK = 500
 
 def texts_of(documents: QuerySet[Document]) -> Iterator[Text]:
     return (document.as_text() for document in documents.order_by("pk").iterator(_CHUNK))
+
+
+def subdomains(project: Project) -> list[str]:
+    return list(project.documents.values_list("subdomain", flat=True).distinct().order_by("subdomain"))
+
+
+def search(project: Project, q: str = "", subdomain: str = "", gold: bool | None = None) -> QuerySet[Document]:
+    documents = project.documents.select_related("item").defer("body", "profile").order_by("pk")
+    if q:
+        documents = documents.filter(Q(title__icontains=q) | Q(text_id=q))
+    if subdomain:
+        documents = documents.filter(subdomain=subdomain)
+    return documents if gold is None else documents.filter(has_gold=gold)
 
 
 def gold_documents(project: Project) -> QuerySet[Document]:

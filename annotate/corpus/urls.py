@@ -1,1 +1,11 @@
-urlpatterns = []
+from django.urls import path
+
+from annotate.corpus import views
+
+urlpatterns = [
+    path("p/<slug:slug>/texts/", views.texts, name="texts"),
+    path("p/<slug:slug>/texts/<int:document_id>/", views.text, name="text"),
+    path("p/<slug:slug>/import/", views.import_page, name="import"),
+    path("p/<slug:slug>/export/", views.export_page, name="export"),
+    path("p/<slug:slug>/export/<slug:marks>.<slug:format>", views.export_file, name="export-file"),
+]

@@ -3,10 +3,10 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import DatabaseError, connection
 from django.db.models import QuerySet
@@ -14,12 +14,13 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 from django_tasks import task
 
-from annotate.models import Job
+from annotate.models import Job, Project
 from reg_core.errors import InputError
 
 HEARTBEAT_SECONDS = 5
 _PROGRESS_SECONDS = 0.5
 
+Step = TypeVar("Step")
 logger = logging.getLogger(__name__)
 
 
@@ -29,6 +30,7 @@ class Outcome:
     url: str = ""  # where the result can be seen
     notes: Sequence[str] = ()
     result: Mapping[str, Any] = field(default_factory=dict)
+    action: str = "Continue"  # the label of the button that leads to `url`
 
 
 class _Stopped(Exception):
@@ -41,6 +43,17 @@ class Watch:
     def __init__(self, job: Job) -> None:
         self.job = job
         self._reported_at = 0.0
+
+    @property
+    def project(self) -> Project:
+        assert self.job.project, "this job was started without a project"
+        return self.job.project
+
+    def each(self, steps: Iterable[Step], total: int) -> Iterator[Step]:
+        """Pass `steps` through, reporting progress."""
+        for done, step in enumerate(steps):
+            self.progress(done, total)
+            yield step
 
     def progress(self, done: int, total: int, metrics: Mapping[str, float] | None = None) -> None:
         """Cheap enough to call for every step. Raises if someone pressed Stop; `metrics` adds a point to the curve."""
@@ -66,6 +79,7 @@ def run_job(job_id: int) -> None:
         summary=outcome.summary,
         notes=list(outcome.notes),
         result_url=outcome.url,
+        result_action=outcome.action,
         result=dict(outcome.result),
     )
 

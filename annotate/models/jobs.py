@@ -31,6 +31,7 @@ class Job(models.Model):
     summary = models.TextField(blank=True)  # what came of it, or why it failed
     notes = models.JSONField(default=list)
     result_url = models.TextField(blank=True)
+    result_action = models.TextField(blank=True)
     result = models.JSONField(default=dict)
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -1,6 +1,7 @@
 """Creating, changing and deleting projects."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
@@ -36,6 +37,20 @@ def find_project(slug: str) -> Project:
     if project := Project.objects.select_related("pool").filter(slug=slug).first():
         return project
     raise InputError(f"there is no project “{slug}”")
+
+
+def change_settings(project: Project, **settings: Any) -> None:
+    """Set any of the project's fields, and bring its quotas into line."""
+    if settings.get("suggestions") == Project.Suggestions.DETECTOR and not project.detector:
+        raise InputError("there is no detector yet; train one first")
+    with handout.locked(project.pool_id):
+        if (per_text := settings.pop("per_text", project.per_text)) != project.per_text:
+            set_per_text(project, per_text)
+        if (shared_size := settings.pop("shared_size", project.shared_size)) != project.shared_size:
+            set_shared_size(project, shared_size)
+        for name, value in settings.items():
+            setattr(project, name, value)
+        project.save(update_fields=list(settings))
 
 
 def set_per_text(project: Project, per_text: int) -> None:

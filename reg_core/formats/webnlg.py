@@ -41,6 +41,8 @@ def entity_name(entity: str) -> str:
 
 def read_webnlg(folder: Path, encoding: str = "utf-8") -> list[Row]:
     """The rows in the files' order."""
+    if missing := next((name for name in FILES if not (folder / name).is_file()), None):
+        raise InputError(f"{folder / missing} is missing; WebNLG needs {', '.join(FILES)}")
     columns = {name: read_lines(folder / name, encoding) for name in FILES}
     if (folder / PASSAGE_FILE).is_file():
         columns[PASSAGE_FILE] = read_lines(folder / PASSAGE_FILE, encoding)

@@ -19,7 +19,7 @@ from reg_core.evaluation.matching import normalise
 from reg_core.formats.lines import read_json, write_json
 from reg_core.forms import referential_type
 from reg_core.neural import training
-from reg_core.neural.checkpoint import Checkpoint
+from reg_core.neural.checkpoint import Checkpoint, weights_of
 from reg_core.neural.glove import read_glove
 from reg_core.neural.settings import Settings
 from reg_core.neural.vocabulary import Spelling, Vocabulary
@@ -121,7 +121,7 @@ class NeuralSystem(System, Generic[AnySettings, AnyNetwork]):
     def save(self, folder: Path) -> None:
         parts = {"vocabulary": asdict(self.vocabulary), "spelling": asdict(self.spelling)}
         write_json(folder / _DESCRIPTION, {"version": _VERSION, "settings": self.settings.portable(), **parts})
-        save_file(self.network.state_dict(), folder / _WEIGHTS)
+        save_file(weights_of(self.network), folder / _WEIGHTS)
 
     @classmethod
     def load(cls, folder: Path) -> Self:

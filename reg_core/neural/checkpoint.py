@@ -15,6 +15,11 @@ _FILE = "checkpoint.safetensors"
 _VERSION = "1"
 
 
+def weights_of(network: nn.Module) -> dict[str, Tensor]:
+    """Separate copies, since cuDNN keeps an LSTM's weights in one block and safetensors wants them apart."""
+    return {name: tensor.to("cpu", copy=True) for name, tensor in network.state_dict().items()}
+
+
 @dataclass
 class TrainingState:
     network: nn.Module
@@ -29,7 +34,7 @@ class Checkpoint:
     fingerprint: str  # of the data and the settings: another run's checkpoint is ignored
 
     def write(self, state: TrainingState) -> None:
-        parts = {"network": state.network.state_dict(), "best": state.best, **state.optimiser.state_dict()["state"]}
+        parts = {"network": weights_of(state.network), "best": state.best, **state.optimiser.state_dict()["state"]}
         tensors = {f"{part}/{name}": tensor for part, named in parts.items() for name, tensor in named.items()}
         metadata = {"version": _VERSION, "fingerprint": self.fingerprint, "history": json.dumps(state.history)}
         self.folder.mkdir(parents=True, exist_ok=True)

@@ -15,7 +15,7 @@ class Settings:
     """NeuralREG's settings, all of which ProfileREG has too. docs/profilereg.md explains each."""
 
     seed: int = 1
-    epochs: int = 8
+    epochs: int = 6
     patience: int = 5
     batch_size: int = 64
     learning_rate: float = 0.0037
@@ -54,6 +54,7 @@ class Settings:
 
 @dataclass(frozen=True, kw_only=True)
 class ProfileSettings(Settings):
+    epochs: int = 4
     character_size: int = 32
     character_hidden_size: int = 50
     profile_words: int = 48

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from reg_core.errors import InputError
-from reg_core.neural.checkpoint import Checkpoint, TrainingState
+from reg_core.neural.checkpoint import Checkpoint, TrainingState, weights_of
 from reg_core.neural.layers import RaggedLSTM
 from reg_core.neural.settings import Settings
 from reg_core.systems.base import OnProgress, Progress
@@ -65,7 +65,7 @@ def train(
         metrics = {"epoch": epoch + 1, "loss": loss} | ({"dev_accuracy": dev_accuracy()} if dev_accuracy else {})
         state.history.append(metrics)
         if _since_best(state) == 0:
-            state.best = {name: tensor.clone() for name, tensor in network.state_dict().items()}
+            state.best = weights_of(network)
         if checkpoint:
             checkpoint.write(state)
         on_progress(Progress((epoch + 1) * per_epoch, total, metrics))

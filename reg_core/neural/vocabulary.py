@@ -72,7 +72,8 @@ class Spelling:
     def word(self, key: str, copied: str = "") -> str:
         """A copied word keeps its source's capitals, unless the answers use other accents or full stops."""
         usual = self.usual.get(key, copied or key)
-        return copied if copied.lower() == usual.lower() else usual
+        respelled = copied.lower() != usual.lower() and copied[:1].isupper() == usual[0].isupper()
+        return usual if respelled or not copied else copied
 
     def join(self, words: Sequence[str]) -> str:
         text = ""

@@ -1,5 +1,6 @@
 """The `regweb` command. Its modules import heavy packages inside their commands, so that `--help` is instant."""
 
+import io
 import sys
 
 import typer
@@ -18,6 +19,8 @@ for module in (hosting, projects, studies, corpus, statistics, systems, rewritin
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a title may hold letters that the terminal lacks
     try:
         app(prog_name="regweb")
     except InputError as error:

@@ -2,7 +2,7 @@
 // An undecided span is a suggestion in the workbench, and a disagreement in review.
 
 import { byId } from "./dom.js";
-import { clashes, contains, count, crosses, inOrder, isGap, overlaps, readingOrder, sameSpan } from "./marks.js";
+import { clashes, contains, count, crosses, fitting, inOrder, isGap, overlaps, readingOrder, sameSpan } from "./marks.js";
 import { Passage } from "./passage.js";
 import { SideList } from "./sidelist.js";
 import { Words } from "./words.js";
@@ -21,6 +21,8 @@ export class Editor {
     Object.assign(this, { past: [], future: [], readOnly });
     this.#show({ marks, undecided, selection: undecided[0] ?? this.words.words[0] });
     this.focus();
+    scrollTo(0, 0);
+    this.passage.reveal();
   }
 
   focus() {
@@ -50,8 +52,13 @@ export class Editor {
   // `edge` is the end that Shift and an arrow will move.
   select(span, edge = "end") {
     if (!span) return;
-    this.#setSelection(span, edge);
+    this.pointAt(span, edge);
     this.passage.reveal();
+  }
+
+  // Selects without scrolling, which would move the text under a pointer.
+  pointAt(span, edge = "end") {
+    this.#setSelection(span, edge);
     this.say(this.describe(span));
   }
 
@@ -72,6 +79,11 @@ export class Editor {
     if (!spans.length) return this.say("Nothing is marked yet.");
     const ordered = direction > 0 ? inOrder(spans) : inOrder(spans).reverse();
     this.select(ordered.find((span) => direction * readingOrder(span, this.selection) > 0) ?? ordered[0]);
+  }
+
+  // Puts other marks in place of these, and drops the undecided spans that they leave no room for.
+  replace(marks, message) {
+    this.change({ marks, undecided: fitting(this.undecided, marks) }, message);
   }
 
   // One step of undo. Deciding something moves on to the next undecided span.
@@ -97,7 +109,7 @@ export class Editor {
     this.#travel(this.future, this.past, "Redone.");
   }
 
-  // Marks the selection, or changes its role. A mark settles whatever undecided spans it touches.
+  // Marks the selection, or changes its role. A new mark settles whatever undecided spans it touches.
   mark(role, span = this.selection) {
     const { start, end } = span;
     const crossed = this.marks.find((mark) => crosses(mark, span));
@@ -110,12 +122,12 @@ export class Editor {
     const { options, answers, ...kept } = earlier ?? {};
     const mark = earlier?.role === role ? earlier : { ...kept, start, end, role };
     const marks = [...this.marks.filter((other) => other !== existing), mark];
-    const undecided = this.undecided.filter((other) => !overlaps(other, span));
+    const undecided = this.undecided.filter((other) => !(existing ? sameSpan : overlaps)(other, span));
     this.change({ marks, undecided, selection: mark }, `Marked ${this.words.quoted(span)} as ${role}.`);
   }
 
   markGap() {
-    const { start } = this.words.tokens.findLast((token) => token.start <= this.selection.start) ?? this.selection;
+    const { start } = this.selection;
     this.mark("subject", { start, end: start });
   }
 

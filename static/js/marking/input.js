@@ -89,7 +89,7 @@ function followPointer(editor) {
   let latest = null;
   const stretchTo = (part) => {
     const span = { start: Math.min(anchor.start, part.start), end: Math.max(anchor.end, part.end) };
-    editor.select(span, part.start < anchor.start ? "start" : "end");
+    editor.pointAt(span, part.start < anchor.start ? "start" : "end");
   };
   passage.node.addEventListener("pointerdown", (event) => {
     if (event.button) return;
@@ -101,7 +101,7 @@ function followPointer(editor) {
     latest = part;
     const around = !event.altKey && editor.spanAround(part);
     if (event.shiftKey) stretchTo(part);
-    else editor.select(gap ?? (around && !sameSpan(around, editor.selection) ? around : part));
+    else editor.pointAt(gap ?? (around && !sameSpan(around, editor.selection) ? around : part));
   });
   passage.node.addEventListener("pointermove", (event) => {
     const part = anchor && passage.partAt(event);

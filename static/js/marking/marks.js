@@ -13,7 +13,7 @@ export const clashes = (a, b) => sameSpan(a, b) || crosses(a, b);
 export const readingOrder = (a, b) => a.start - b.start || isGap(b) - isGap(a) || b.end - a.end;
 export const inOrder = (spans) => spans.toSorted(readingOrder);
 
-// `marks`, and those of `others` that fit among them.
-export const combined = (marks, others) => [...marks, ...others.filter((other) => !marks.some((mark) => clashes(mark, other)))];
+export const fitting = (spans, marks) => spans.filter((span) => !marks.some((mark) => clashes(mark, span)));
+export const combined = (marks, others) => [...marks, ...fitting(others, marks)];
 
 export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;

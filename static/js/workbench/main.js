@@ -3,7 +3,7 @@
 import { ask, byId } from "../marking/dom.js";
 import { Editor } from "../marking/editor.js";
 import { connect } from "../marking/input.js";
-import { clashes, combined, count } from "../marking/marks.js";
+import { combined, count, fitting } from "../marking/marks.js";
 import { drafts, isPassing, request, trouble } from "../marking/server.js";
 import { Clock } from "./clock.js";
 import { comment, reasonToSkip, restoreRevision, toggleUnsure } from "./notes.js";
@@ -55,7 +55,6 @@ async function load(wanted) {
   if (answer.status === 204) byId("all-done").focus();
   if (answer.status !== 200) return;
   open(answer.data, draft?.waiting);
-  scrollTo(0, 0);
   if (draft) outbox.resume(key, draft);
 }
 
@@ -66,13 +65,13 @@ function open(record, unsent) {
   clock.restart(unsent?.active_seconds ?? task.active_seconds);
   const { mentions, suggestions } = unsent ?? task;
   const expected = task.practice?.expected;
-  const undecided = expected ? missedMarks(mentions, expected) : suggestions.filter((span) => !mentions.some((mark) => clashes(mark, span)));
+  const undecided = expected ? missedMarks(mentions, expected) : fitting(suggestions, mentions);
   showHeading();
   byId("feedback").hidden = !expected;
   editor.open(task, mentions, undecided, task.locked);
   if (expected) showDifferences(editor, expected);
   else if (task.locked) editor.say("This text has been reviewed, so its marks can no longer change.");
-  else if (undecided.length) editor.say(editor.describe(editor.selection));
+  else if (undecided.length) editor.say(`${editor.describe(editor.selection)}. Dashed marks are suggestions: accept or reject them.`);
   else editor.say(`Select the words that refer to ${task.text.title}, and give them a role.`);
 }
 
@@ -113,10 +112,8 @@ async function onConflict(latest, reason) {
   while (!choice) choice = await ask(byId("conflict-dialog"));
   outbox.discard();
   open(latest);
-  if (choice === "combine") editor.change({ marks: combined(editor.marks, own), undecided: stillOpen(own) }, "Your marks are added to the newer ones.");
+  if (choice === "combine") editor.replace(combined(editor.marks, own), "Your marks are added to the newer ones.");
 }
-
-const stillOpen = (marks) => editor.undecided.filter((span) => !marks.some((mark) => clashes(mark, span)));
 
 function accept() {
   const suggestion = editor.selectedUndecided;

@@ -17,7 +17,7 @@ export async function comment(editor) {
   if (!mark) return editor.say(NO_MARK, true);
   byId("comment-label").textContent = `Comment on ${editor.words.quoted(mark)}`;
   byId("comment").value = mark.comment ?? "";
-  if (await ask(byId("comment-dialog"))) editor.amend(mark, { comment: typed("comment") }, "The comment is added.");
+  if (await ask(byId("comment-dialog"))) editor.amend(mark, { comment: typed("comment") }, "The comment is updated.");
 }
 
 export async function reasonToSkip() {
@@ -41,7 +41,7 @@ export async function restoreRevision(editor, url) {
     );
   byId("revisions").replaceChildren(...revisions.map(row));
   const chosen = revisions[(await ask(byId("history-dialog"))) - 1];
-  if (chosen) editor.change({ marks: chosen.mentions }, `Restored the marks of ${when(chosen)}.`);
+  if (chosen) editor.replace(chosen.mentions, `Restored the marks of ${when(chosen)}.`);
 }
 
 // Without what the server cannot store.

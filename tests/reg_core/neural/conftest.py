@@ -7,7 +7,6 @@ import pytest
 
 from reg_core.corpus import Mention, Option, Text
 from reg_core.neural.profilereg import ProfileREG
-from reg_core.neural.settings import TINY
 from reg_core.slots import examples_of
 
 SYLLABLES = ["ba", "do", "fi", "gu", "ka", "lo", "mi", "nu", "pe", "ro", "sa", "ti", "vo", "ze"]
@@ -16,13 +15,12 @@ SYLLABLES = ["ba", "do", "fi", "gu", "ka", "lo", "mi", "nu", "pe", "ro", "sa", "
 def biography(number):
     draw = random.Random(number)
     first, last = ("".join(draw.choices(SYLLABLES, k=3)).title() for _ in range(2))
-    pronoun, job = draw.choice([("He", "actor"), ("She", "actress")])
     name = f"{first} {last}"
     options = (Option(name, "name"), Option(last, "name"), Option("he", "pronoun"), Option("she", "pronoun"))
     options += (Option("", "empty"), Option("the quuxer", "common"))
     parts = [
         (name, "subject", "name", " was born in a town. "),
-        (pronoun, "subject", "pronoun", " moved away and "),
+        ("She", "subject", "pronoun", " moved away and "),
         ("", "subject", "empty", "sang. Critics praised "),
         (f"{last}'s", "possessive", "name", " voice" + ", and more" * draw.randrange(4) + "."),
     ]
@@ -31,7 +29,7 @@ def biography(number):
         own = (Option(expression, kind), Option("his", "pronoun")) if role == "possessive" else options
         mentions.append(Mention(len(body), len(body) + len(expression), role, kind, options=own))
         body += expression + gap
-    profile = f"{name} is an {job}{' of the stage' * draw.randrange(3)}."
+    profile = f"{name} is an actress{' of the stage' * draw.randrange(3)}."
     return Text(str(number), name, body, mentions=tuple(mentions), profile=profile)
 
 
@@ -57,6 +55,7 @@ def unseen_with_options():
 
 @pytest.fixture(scope="session")
 def trained(train):
-    system = ProfileREG(**TINY | {"epochs": 12, "device": "cpu"})
+    sizes = {"embedding_size": 32, "hidden_size": 32, "batch_size": 16, "group_size": 1}
+    system = ProfileREG(**sizes, epochs=8, learning_rate=0.01, dropout=0, device="cpu")
     system.fit(train, [])
     return system

@@ -30,4 +30,5 @@ def test_a_word_is_spelled_by_its_source_or_by_the_answers():
     assert [spelling.word(key) for key in ("the", "us", "state")] == ["the", "US", "state"]
     assert spelling.word("state", copied="State") == "State"
     assert spelling.word("fc", copied="F.C.") == "FC"
+    assert spelling.word("a", copied="A.") == "A."
     assert spelling.word("koln", copied="Köln") == "Köln"

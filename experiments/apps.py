@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+
+class ExperimentsConfig(AppConfig):
+    name = "experiments"
+
+    def ready(self) -> None:
+        from annotate.reports.sources import register
+        from experiments.runs.scores import find_comparison
+
+        register(find_comparison)

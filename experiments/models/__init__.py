@@ -1,0 +1,3 @@
+from experiments.models.runs import Run, RunText, TrainedModel
+
+__all__ = ["Run", "RunText", "TrainedModel"]

@@ -1,0 +1,78 @@
+"""Trained generators, and what they and other systems wrote for a project's texts."""
+
+from django.db import models
+from django.urls import reverse
+
+from annotate.models import Document, Job, Project
+from reg_core.slots import Context
+
+MAX_NAME_LENGTH = 60
+
+
+class TrainedModel(models.Model):
+    """It exists from the moment that its training or upload is asked for, and is ready once it has a `folder`."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="trained_models", db_index=False)
+    name = models.CharField(max_length=MAX_NAME_LENGTH)
+    system = models.CharField(max_length=20, blank=True)  # blank until an uploaded model has been read
+    context = models.CharField(max_length=5, default="names")
+    settings = models.JSONField(default=dict)
+    source = models.TextField()  # where it came from, in words
+    text_count = models.PositiveIntegerField(default=0)
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    # Stored folders. The last three are kept only until it is ready.
+    folder = models.CharField(max_length=200, blank=True)
+    upload = models.CharField(max_length=200, blank=True)
+    embeddings = models.CharField(max_length=200, blank=True)
+    checkpoint = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="model_once")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("model", args=[self.project.slug, self.pk])
+
+    @property
+    def is_ready(self) -> bool:
+        return bool(self.folder)
+
+    @property
+    def context_kind(self) -> Context:
+        return "gold" if self.context == "gold" else "names"
+
+
+class Run(models.Model):
+    """One system's output under a name. It grows as the system is run on more texts."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="runs", db_index=False)
+    name = models.CharField(max_length=2 * MAX_NAME_LENGTH)
+    model = models.ForeignKey(TrainedModel, models.CASCADE, null=True, related_name="runs")  # None: uploaded
+    free = models.BooleanField(default=False)  # a neural model wrote its own words, and saw no options
+    version = models.PositiveIntegerField(default=0)  # rises with every change, which dates cached scores
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="run_once")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class RunText(models.Model):
+    """A run's output for one text. It answers the marks that the text had then, and no others."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="texts", db_index=False)
+    document = models.ForeignKey(Document, models.CASCADE, related_name="+")
+    marks = models.CharField(max_length=16)  # their digest
+    had_profile = models.BooleanField(default=False)
+    output = models.JSONField()  # an output record
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "document", "marks"], name="run_text_once")]
+
+    def __str__(self) -> str:
+        return f"{self.run} on {self.document}"

@@ -1,0 +1,123 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import Serializer
+from rest_framework.views import APIView
+
+from annotate import jobs
+from annotate.access import researched_project, signed_in
+from annotate.models import Job, Project
+from experiments.models.runs import Run, TrainedModel
+from experiments.runs import serializers, shelf, trials
+from experiments.runs.selectors import counted_runs
+
+
+class _InProject(APIView):
+    project: Project
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self.project = researched_project(signed_in(request), kwargs["slug"])
+
+
+class _Models(_InProject, generics.GenericAPIView[TrainedModel]):
+    queryset = TrainedModel.objects.none()  # for the schema
+    serializer_class = serializers.TrainedModelSerializer
+
+    def get_queryset(self) -> QuerySet[TrainedModel]:
+        return self.project.trained_models.order_by("pk")
+
+
+class ModelList(_Models, generics.ListAPIView[TrainedModel]):
+    """The project’s models, including those that are still training."""
+
+
+class ModelDetail(_Models, generics.RetrieveDestroyAPIView[TrainedModel]):
+    """One model. Deleting it deletes its runs."""
+
+    def perform_destroy(self, instance: TrainedModel) -> None:
+        shelf.delete_model(instance)
+
+
+class _Runs(_InProject, generics.GenericAPIView[Run]):
+    queryset = Run.objects.none()  # for the schema
+    serializer_class = serializers.RunSerializer
+
+    def get_queryset(self) -> QuerySet[Run]:
+        return counted_runs(self.project.runs.all())
+
+
+class RunList(_Runs, generics.ListAPIView[Run]):
+    """The project’s runs: each model’s output, and any that was uploaded."""
+
+
+class RunDetail(_Runs, generics.RetrieveDestroyAPIView[Run]):
+    """One run."""
+
+    def perform_destroy(self, instance: Run) -> None:
+        shelf.delete_run(instance)
+
+
+class StartPrediction(_InProject):
+    @extend_schema(request=serializers.TypedSlotSerializer, responses={202: serializers.PredictionSerializer})
+    def post(self, request: Request, slug: str, pk: int) -> Response:
+        """Ask a model for one reference. A worker answers: ask the `Location` until `result` is there."""
+        model = get_object_or_404(self.project.trained_models, pk=pk)
+        typed = _validated(serializers.TypedSlotSerializer, request)
+        job = trials.start_prediction(model, signed_in(request), **typed)
+        return _accepted(serializers.PredictionSerializer, job, reverse("api-prediction", args=[slug, job.pk]))
+
+
+class StartRewrite(_InProject):
+    @extend_schema(request=serializers.TypedTextSerializer, responses={202: serializers.RewriteSerializer})
+    def post(self, request: Request, slug: str, pk: int) -> Response:
+        """Give a text natural references. A worker answers: ask the `Location` until `result` is there."""
+        model = get_object_or_404(self.project.trained_models, pk=pk)
+        text = _validated(serializers.TypedTextSerializer, request)
+        job = trials.start_rewriting(model, signed_in(request), text, text.pop("gender", None))
+        return _accepted(serializers.RewriteSerializer, job, reverse("api-rewrite", args=[slug, job.pk]))
+
+
+class _Answer(_InProject):
+    serializer_class: type[Serializer[Job]]
+    work: Callable[..., jobs.Outcome]
+
+    def get(self, request: Request, slug: str, pk: int) -> Response:
+        job = get_object_or_404(trials.own_trials(self.project, signed_in(request), self.work), pk=pk)
+        return Response(_trial(self.serializer_class, job))
+
+
+class PredictionDetail(_Answer):
+    """A prediction that you asked for in the last day."""
+
+    serializer_class = serializers.PredictionSerializer
+    work = staticmethod(trials.prediction_job)
+
+
+class RewriteDetail(_Answer):
+    """A rewrite that you asked for in the last day."""
+
+    serializer_class = serializers.RewriteSerializer
+    work = staticmethod(trials.rewriting_job)
+
+
+def _validated(serializer: type[Serializer[None]], request: Request) -> dict[str, Any]:
+    given = serializer(data=request.data)
+    given.is_valid(raise_exception=True)
+    return given.validated_data
+
+
+def _accepted(serializer: type[Serializer[Job]], job: Job, location: str) -> Response:
+    return Response(_trial(serializer, job), status=202, headers={"Location": location})
+
+
+def _trial(serializer: type[Serializer[Job]], job: Job) -> dict[str, Any]:
+    job.result = job.result or None
+    return serializer(job).data

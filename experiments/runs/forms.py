@@ -1,0 +1,191 @@
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.utils.html import format_html
+
+from annotate.forms import encoding_field
+from annotate.models import Project
+from experiments.models.runs import MAX_NAME_LENGTH, Run, TrainedModel
+from experiments.runs.recipes import RECOMMENDED, Recipe
+from experiments.runs.scores import MOST_RUNS, Comparison
+from experiments.runs.selections import Selection, selections
+from experiments.runs.trials import MAX_CONTEXT_LENGTH
+from reg_core import limits
+from reg_core.corpus import ROLES
+from reg_core.systems import SYSTEMS
+
+
+def _name_field(help_text: str, required: bool = False) -> forms.CharField:
+    return forms.CharField(max_length=MAX_NAME_LENGTH, required=required, help_text=help_text)
+
+
+def _passage_field(label: str, help_text: str = "", rows: int = 2) -> forms.CharField:
+    widget = forms.Textarea({"rows": rows})
+    return forms.CharField(
+        label=label, help_text=help_text, required=False, max_length=MAX_CONTEXT_LENGTH, widget=widget
+    )
+
+
+def _system_choices() -> dict[str, str]:
+    names = sorted(SYSTEMS, key=lambda name: (name != RECOMMENDED, not SYSTEMS[name].neural))
+    return {name: _system_label(name) for name in names}
+
+
+def _system_label(name: str) -> str:
+    label = format_html('<b>{}</b> <span class="muted">{}</span>', name, SYSTEMS[name].summary)
+    if name == RECOMMENDED:
+        label = format_html('{} <span class="badge success">Recommended</span>', label)
+    elif SYSTEMS[name].neural:
+        label = format_html('{} <span class="badge">Slow</span>', label)
+    return format_html("<span>{}</span>", label)
+
+
+class TextsForm(forms.Form):
+    """A form whose `texts` field gives one of the project's selections."""
+
+    def __init__(self, project: Project, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        self.project = project
+        self.selections = {selection.key: selection for selection in selections(project)}
+        labels = {key: selection.label for key, selection in self.selections.items()}
+        self.fields["texts"] = forms.ChoiceField(choices=labels)
+        self.order_fields(["texts"])
+
+    def clean_texts(self) -> Selection:
+        return self.selections[self.cleaned_data["texts"]]
+
+
+class TrainForm(forms.Form):
+    system = forms.ChoiceField(choices=_system_choices, initial=RECOMMENDED, widget=forms.RadioSelect)
+    size = forms.ChoiceField(
+        choices={
+            "standard": "Standard",
+            "tiny": "Tiny: quick and rough, for trying things out",
+            "paper": "As published (ProfileREG only): much slower",
+        },
+        initial="standard",
+        widget=forms.RadioSelect,
+        help_text="The baselines have only one size.",
+    )
+    name = _name_field("As tables and studies will show it. By default, the system’s.")
+    corpus = forms.FileField(
+        label="Train on another corpus",
+        required=False,
+        widget=forms.FileInput({"accept": ".zip,.jsonl"}),
+        help_text="A zip with train and dev folders of GREC, JSONL or WebNLG files, and perhaps profiles.json.",
+    )
+    embeddings = forms.FileField(
+        label="Word vectors",
+        required=False,
+        help_text=f"For the neural systems: one GloVe file, zipped if it is over {limits.MAX_UPLOAD_BYTES >> 20} MB.",
+    )
+    context = forms.ChoiceField(
+        label="Other references in the context",
+        choices={"names": "Appear as their entity’s name", "gold": "Appear as written, as in the ProfileREG paper"},
+        initial="names",
+    )
+    epochs = forms.IntegerField(min_value=1, max_value=1000, required=False, help_text="By default, the size’s own.")
+    seed = forms.IntegerField(min_value=0, max_value=2**32 - 1, initial=1)
+
+    def recipe(self) -> Recipe:
+        return Recipe(
+            **{key: self.cleaned_data[key] for key in ("system", "name", "size", "context", "epochs", "seed")}
+        )
+
+
+class ModelUploadForm(forms.Form):
+    file = forms.FileField(
+        label="Model",
+        widget=forms.FileInput({"accept": ".zip"}),
+        help_text="A zip of the folder that regweb train wrote, or a model downloaded from another project.",
+    )
+    name = _name_field("As tables and studies will show it.", required=True)
+
+
+class OutputUploadForm(TextsForm):
+    name = _name_field("Give the name of an earlier upload to add these texts to it.", required=True)
+    file = forms.FileField(
+        label="Output",
+        help_text="A line for each slot, in order, with _ for a non-realised one. "
+        "Or the CSV of slots, with its expression column filled in.",
+    )
+    encoding = encoding_field()
+
+
+class RunForm(TextsForm):
+    free = forms.BooleanField(
+        label="Let it write its own words",
+        required=False,
+        help_text="Otherwise it picks each slot’s likeliest option. The two are kept as separate runs.",
+    )
+
+    def __init__(self, model: TrainedModel, *arguments: Any) -> None:
+        super().__init__(model.project, *arguments)
+        if not (model.is_ready and SYSTEMS[model.system].neural):
+            del self.fields["free"]
+
+
+class CompareForm(TextsForm):
+    match = forms.ChoiceField(
+        label="Matching",
+        required=False,
+        choices={"loose": "Ignore case, accents and punctuation", "case": "Ignore case", "exact": "Exact"},
+    )
+
+    def __init__(self, project: Project, *arguments: Any) -> None:
+        super().__init__(project, *arguments)
+        self.fields["run"] = _RunsField(
+            project.runs.select_related("model").order_by("pk"),
+            label="Systems",
+            widget=forms.CheckboxSelectMultiple,
+            error_messages={"required": "Choose at least one."},
+        )
+
+    def comparison(self) -> Comparison:
+        chosen = self.cleaned_data
+        return Comparison(self.project, list(chosen["run"]), chosen["texts"], chosen["match"] or "loose")
+
+
+class _RunsField(forms.ModelMultipleChoiceField[Run]):
+    def clean(self, value: Any) -> Any:
+        if len(value) > MOST_RUNS:
+            raise forms.ValidationError(f"Choose at most {MOST_RUNS}.")
+        if not all(pk.isascii() and pk.isdecimal() and len(pk) < 19 for pk in value):
+            raise forms.ValidationError("Choose them again.")
+        return super().clean(value)
+
+
+class ProfilesForm(forms.Form):
+    contact = forms.CharField(
+        label="Your e-mail address or web page",
+        max_length=limits.MAX_NAME_LENGTH,
+        initial=lambda: settings.CONTACT,
+        help_text="Wikipedia asks every program for a way to reach its operator.",
+    )
+
+
+class TryForm(forms.Form):
+    name = forms.CharField(label="Entity’s name", max_length=limits.MAX_NAME_LENGTH)
+    profile = _passage_field("Profile", "A few sentences about it, such as the opening of its Wikipedia article.", 3)
+    before = _passage_field("Text before the reference", "Write earlier references to it as its name.")
+    after = _passage_field("Text after the reference")
+    role = forms.ChoiceField(choices={role: role.capitalize() for role in ROLES})
+    subdomain = forms.CharField(required=False, max_length=limits.MAX_NAME_LENGTH, help_text="Optional, such as river.")
+
+
+class RewriteForm(forms.Form):
+    title = forms.CharField(label="Subject’s name", max_length=limits.MAX_NAME_LENGTH)
+    body = forms.CharField(
+        label="Text",
+        widget=forms.Textarea({"rows": 8}),
+        max_length=limits.MAX_TEXT_LENGTH,
+        help_text="Just repeat the name. Or mark the references yourself, with s, o or p for subject, object or "
+        "possessive: [s She] met [p her] aunt and [s] left.",
+    )
+    gender = forms.ChoiceField(
+        label="Pronouns",
+        required=False,
+        choices={"": "As the text suggests", "female": "she", "male": "he", "neuter": "it", "plural": "they"},
+    )
+    subdomain = forms.CharField(required=False, max_length=limits.MAX_NAME_LENGTH, help_text="Optional, such as river.")

@@ -1,0 +1,53 @@
+"""Taking in a model that `regweb train` made."""
+
+from pathlib import Path
+from typing import get_args
+
+from django.contrib.auth.models import User
+from django.core.files.uploadedfile import UploadedFile
+
+from annotate import jobs
+from annotate.models import Job, Project
+from annotate.storage import store_uploads
+from experiments.models.runs import TrainedModel
+from experiments.runs.files import find_folder, opened_upload, replace_part
+from experiments.runs.running import run_on_held_out
+from experiments.runs.shelf import add_model, find_model, keep_model, start_for
+from reg_core.errors import InputError
+from reg_core.evaluation import run_model
+from reg_core.slots import Context, Example, Slot
+from reg_core.systems import Model, load_model
+from reg_core.systems.model import MANIFEST
+
+_PROBE = Example(Slot("Arle", "Arle", "The Arle is a river.", "", " rises in fens.", "subject"), "It", "pronoun")
+
+
+def start_model_upload(project: Project, user: User | None, name: str, upload: UploadedFile) -> Job:
+    model = add_model(project, name, "uploaded", source=f"Uploaded as {upload.name}")
+    replace_part(model, "upload", store_uploads(project, [upload]))
+    return start_for(model, model_upload_job, f"Reading {model.name}", user)
+
+
+def model_upload_job(watch: jobs.Watch, model_id: int) -> jobs.Outcome:
+    model = find_model(model_id)
+    if not model.is_ready:
+        with opened_upload(model.upload) as upload:
+            trained = _read(find_folder(upload, lambda folder: (folder / MANIFEST).is_file()))
+        TrainedModel.objects.filter(pk=model.pk).update(settings=trained.info.settings)
+        keep_model(model, trained)
+    return run_on_held_out(watch, model, f"{model.name} is ready.")
+
+
+def _read(folder: Path) -> Model:
+    """The model, once it has shown that it can answer a slot."""
+    try:
+        trained = load_model(folder)
+        run_model(trained, [_PROBE])
+        is_sound = trained.info.context in get_args(Context) and isinstance(trained.info.settings, dict)
+    except InputError:
+        raise
+    except (OSError, AttributeError, LookupError, TypeError, ValueError):
+        is_sound = False
+    if not is_sound:
+        raise InputError("the model is incomplete or damaged; zip the whole folder that `regweb train` wrote")
+    return trained

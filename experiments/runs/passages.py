@@ -1,0 +1,138 @@
+"""Outputs laid out for reading: each in its passage, and each slot's odds beside the participants' choices."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from reg_core.corpus import Text
+from reg_core.evaluation import Match, Output, normalise
+from reg_core.realise import capitalise, lead_ins, realise
+from reg_core.slots import Example, examples_of, gaps
+from reg_core.systems import Prediction
+
+SWITCHES = ("copy", "pro", "gen")
+
+_LEAST_SHOWN = 0.02  # an expression that nobody chose needs this probability to get a row
+_CONTEXT = 70  # characters
+
+
+class Token(NamedTuple):
+    text: str
+    switch: str = ""  # the likeliest one; blank for the spaces between tokens, and for systems without a switch
+    odds: Sequence[float] = ()
+
+
+class Piece(NamedTuple):
+    """The words before a reference, and the reference."""
+
+    before: str
+    number: int
+    tokens: list[Token]
+    differs: bool
+
+
+class Passage(NamedTuple):
+    label: str
+    pieces: list[Piece]
+    ending: str
+
+    @property
+    def matches(self) -> int:
+        return sum(not piece.differs for piece in self.pieces)
+
+
+class Share(NamedTuple):
+    value: float | None  # None where a system gives no probabilities
+    chosen: bool = False
+
+
+class Candidate(NamedTuple):
+    expression: str
+    is_original: bool
+    shares: list[Share]  # the participants' first, if there are any, and then each system's
+
+
+class SlotView(NamedTuple):
+    number: int
+    before: str
+    after: str
+    example: Example
+    candidates: list[Candidate]
+    switched: list[tuple[str, list[Token]]]  # by system
+
+
+def passages(text: Text, outputs: Sequence[Output], match: Match) -> list[Passage]:
+    """The corpus's own passage, and then each system's."""
+    examples = examples_of(text)
+    corpus = Output("The corpus", [Prediction(example.answer, example.type) for example in examples])
+    return [_passage(text, examples, output, match) for output in (corpus, *outputs)]
+
+
+def slot_views(text: Text, outputs: Sequence[Output], match: Match) -> Iterator[SlotView]:
+    for index, (example, lead_in) in enumerate(zip(examples_of(text, "gold"), lead_ins(gaps(text)), strict=True)):
+        slot, predictions = example.slot, [output.predictions[index] for output in outputs]
+        candidates = [
+            candidate._replace(expression=capitalise(candidate.expression, lead_in, slot.name))
+            for candidate in _candidates(example, predictions, match)
+        ]
+        switched = [
+            (output.system, [token for token in tokens(own.text, own.switches) if token.switch])
+            for output, own in zip(outputs, predictions, strict=True)
+            if own.switches
+        ]
+        before = slot.before if len(slot.before) <= _CONTEXT else f"… {slot.before[-_CONTEXT:].partition(' ')[2]}"
+        after = slot.after if len(slot.after) <= _CONTEXT else f"{slot.after[:_CONTEXT].rpartition(' ')[0]} …"
+        yield SlotView(index + 1, before, after, example, candidates, switched)
+
+
+def tokens(expression: str, switches: Iterable[tuple[str, float, float, float]]) -> list[Token]:
+    """The expression in pieces that join up to it, with each of ProfileREG's words under its switch."""
+    found, rest = [], expression
+    for word, *odds in switches:
+        start = len(rest) - len(rest.lstrip())
+        end = start + len(word)
+        if rest[start:end].casefold() != word.casefold():
+            break
+        found += [Token(rest[:start]), Token(rest[start:end], SWITCHES[odds.index(max(odds))], odds)]
+        rest = rest[end:]
+    return [token for token in (*found, Token(rest)) if token.text]
+
+
+def _passage(text: Text, examples: Sequence[Example], output: Output, match: Match) -> Passage:
+    names = [example.slot.name for example in examples]
+    body, spans = realise(gaps(text), [prediction.text for prediction in output.predictions], names)
+    pieces, position = [], 0
+    for number, (example, own, span) in enumerate(zip(examples, output.predictions, spans, strict=True), 1):
+        differs = normalise(own.text, match) != normalise(example.answer, match)
+        written = tokens(body[span.start : span.end], own.switches)
+        pieces.append(Piece(body[position : span.start], number, written, differs))
+        position = span.end
+    return Passage(output.label, pieces, body[position:])
+
+
+def _candidates(example: Example, predictions: Sequence[Prediction], match: Match) -> list[Candidate]:
+    """A row for each expression that anyone gave or thought likely, the most favoured first."""
+    answers = example.human_answers
+    given = [example.answer, *(prediction.text for prediction in predictions), *answers]
+    likely = [text for own in predictions for text, share in own.probabilities.items() if share >= _LEAST_SHOWN]
+    spellings = {normalise(text, match): text for text in reversed([*given, *likely])}
+    people = _pooled({answer: count / len(answers) for answer, count in Counter(answers).items()}, match)
+    systems = [(_pooled(own.probabilities, match), normalise(own.text, match)) for own in predictions]
+    rows = [
+        Candidate(
+            text,
+            key == normalise(example.answer, match),
+            ([Share(people.get(key, 0))] if answers else [])
+            + [Share(odds.get(key, 0) if odds else None, key == choice) for odds, choice in systems],
+        )
+        for key, text in spellings.items()
+    ]
+    return sorted(rows, key=lambda row: -sum(share.value or share.chosen for share in row.shares))
+
+
+def _pooled(shares: Mapping[str, float], match: Match) -> dict[str, float]:
+    pooled: dict[str, float] = {}
+    for text, share in shares.items():
+        key = normalise(text, match)
+        pooled[key] = pooled.get(key, 0) + share
+    return pooled

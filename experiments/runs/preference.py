@@ -1,0 +1,2 @@
+def create_preference_study(comparison):
+    raise NotImplementedError

@@ -1,0 +1,65 @@
+"""Stored runs, as studies and scores read them."""
+
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+from itertools import islice
+from typing import TypeVar
+
+from django.db.models import Count, QuerySet
+
+from annotate.models import Document, Project
+from experiments.models.runs import Run, RunText
+from reg_core.corpus import Text, outermost
+
+Each = TypeVar("Each")
+
+_BATCH = 200
+
+
+def counted_runs(runs: QuerySet[Run]) -> QuerySet[Run]:
+    """Oldest first, each with the `text_count` that it has output for."""
+    return runs.select_related("model").annotate(text_count=Count("texts__document", distinct=True)).order_by("pk")
+
+
+def run_documents(project: Project, name: str) -> QuerySet[Document]:
+    """The texts that the run of this name has output for."""
+    answered = RunText.objects.filter(run__project=project, run__name=name)
+    return project.documents.filter(pk__in=answered.values("document"))
+
+
+def run_expressions(project: Project, name: str, texts: Iterable[Text]) -> dict[str, list[str]] | None:
+    """By text id, the run's expression for each outermost mention. None if the project has no run of this name.
+
+    A text is left out if the run has no output for it, or answered other marks than it has now.
+    """
+    if (run := project.runs.filter(name=name).first()) is None:
+        return None
+    return {
+        text_id: [prediction["text"] for prediction in row.output["predictions"]]
+        for batch in batches(texts)
+        for text_id, row in stored_outputs(run, batch).items()
+    }
+
+
+def stored_outputs(run: Run, texts: Iterable[Text]) -> dict[str, RunText]:
+    """By text id, what the run wrote for one batch of texts with exactly these marks."""
+    digests = {text.id: marks_digest(text) for text in texts}
+    ids = document_ids(run.project_id, digests)
+    wanted = {(ids[text_id], digests[text_id]): text_id for text_id in ids}
+    rows = run.texts.filter(document__in=ids.values())
+    return {wanted[key]: row for row in rows if (key := (row.document_id, row.marks)) in wanted}
+
+
+def document_ids(project_id: int, text_ids: Iterable[str]) -> dict[str, int]:
+    return dict(Document.objects.filter(project=project_id, text_id__in=text_ids).values_list("text_id", "pk"))
+
+
+def marks_digest(text: Text) -> str:
+    marks = [(*mention.key, mention.entity) for mention in outermost(text.mentions)]
+    return sha256(ascii(marks).encode()).hexdigest()[:16]
+
+
+def batches(items: Iterable[Each]) -> Iterator[list[Each]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, _BATCH)):
+        yield batch

@@ -1,0 +1,98 @@
+"""A project's models: adding, storing, loading and deleting them."""
+
+import tempfile
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Literal
+
+from django.contrib.auth.models import User
+
+from annotate import handout, jobs
+from annotate.models import Job, Project, StoredReport
+from annotate.storage import store_folder, stored_folder
+from experiments.models.runs import Run, TrainedModel
+from experiments.runs.files import SCAFFOLDING, discard, replace_part
+from experiments.runs.names import new_name
+from reg_core.errors import InputError
+from reg_core.systems import Model, load_model, save_model
+
+
+def add_model(project: Project, name: str, stem: str, **fields: Any) -> TrainedModel:
+    """A model that is not ready yet, but holds its name."""
+    with handout.locked(project.pool_id):
+        return project.trained_models.create(name=new_name(project, name, stem), **fields)
+
+
+def start_for(
+    model: TrainedModel,
+    work: Callable[..., jobs.Outcome],
+    label: str,
+    user: User | None,
+    queue: Literal["default", "training"] = "default",
+    **arguments: Any,
+) -> Job:
+    """Start the job that makes the model ready."""
+    job = jobs.start(work, label, model.project, user, queue, model_id=model.pk, **arguments)
+    TrainedModel.objects.filter(pk=model.pk).update(job=job)
+    return job
+
+
+def find_model(model_id: int) -> TrainedModel:
+    if model := TrainedModel.objects.select_related("project").filter(pk=model_id).first():
+        return model
+    raise InputError("the model has been deleted")
+
+
+def keep_model(model: TrainedModel, trained: Model) -> None:
+    info = trained.info
+    facts = {"system": info.system, "context": info.context, "text_count": len(info.texts)}
+    TrainedModel.objects.filter(pk=model.pk).update(**facts)
+    with tempfile.TemporaryDirectory() as scratch:
+        save_model(trained, Path(scratch))
+        replace_part(model, "folder", store_folder(model.project, Path(scratch)))
+    for part in SCAFFOLDING:
+        replace_part(model, part, "")
+    model.refresh_from_db()
+
+
+def loaded(model: TrainedModel) -> Model:
+    """For workers only: a neural model brings torch with it."""
+    require_ready(model)
+    return _load(model.folder)
+
+
+def require_ready(model: TrainedModel) -> None:
+    if not model.is_ready:
+        raise InputError(f"“{model.name}” is not ready: its training or upload has not finished")
+
+
+def delete_model(model: TrainedModel) -> None:
+    """Its runs go with it. Preference studies keep the expressions that they took."""
+    if model.job:
+        jobs.stop(model.job)
+    model.refresh_from_db()
+    _forget_scores(model.project)
+    model.delete()
+    discard(model.folder, *(getattr(model, part) for part in SCAFFOLDING))
+
+
+def delete_run(run: Run) -> None:
+    _forget_scores(run.project)
+    run.delete()
+
+
+def scores_prefix(project: Project) -> str:
+    """How the keys of the project's score reports begin."""
+    return f"{project.slug}:runs:"
+
+
+def _forget_scores(project: Project) -> None:
+    StoredReport.objects.filter(project=project, key__startswith=scores_prefix(project)).delete()
+
+
+@lru_cache(maxsize=2)
+def _load(stored: str) -> Model:
+    """A stored folder never changes, so trying a model again does not read it again."""
+    with stored_folder(stored) as folder:
+        return load_model(folder)

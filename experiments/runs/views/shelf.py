@@ -1,0 +1,145 @@
+"""The Systems tab: a project's models and runs, and the ways to add one."""
+
+import json
+
+from django.contrib import messages
+from django.core.files.storage import default_storage
+from django.core.paginator import Paginator
+from django.db.models import Count, Q
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.text import slugify
+from django.views.decorators.http import require_safe
+
+from annotate import jobs
+from annotate.access import researcher_view, signed_in
+from annotate.downloads import download
+from annotate.forms import errors_on, posted
+from annotate.models import Project
+from experiments.models.runs import TrainedModel
+from experiments.runs import forms, shelf
+from experiments.runs.model_upload import start_model_upload
+from experiments.runs.outside import slots_as_csv, slots_as_jsonl, start_output_upload
+from experiments.runs.profiles import start_fetching
+from experiments.runs.running import run_of, start_running
+from experiments.runs.scores import MOST_RUNS
+from experiments.runs.selections import training_documents
+from experiments.runs.selectors import counted_runs
+from experiments.runs.training import start_training
+
+_MODELS_ON_A_PAGE = 25
+
+
+def find_model(project: Project, model_id: int) -> TrainedModel:
+    return get_object_or_404(project.trained_models.select_related("job"), pk=model_id)
+
+
+@researcher_view
+def systems(request: HttpRequest, project: Project) -> HttpResponse:
+    jobs.fail_abandoned()
+    models = project.trained_models.select_related("job").order_by("-pk")
+    runs = list(counted_runs(project.runs.all()))
+    context = {
+        "project": project,
+        "page": Paginator(models, _MODELS_ON_A_PAGE).get_page(request.GET.get("page")),
+        "runs": runs,
+        "ticked": runs[-MOST_RUNS:],
+        "form": forms.CompareForm(project),
+        "defaults": forms.TrainForm(),
+        "training_count": training_documents(project).count(),
+    }
+    return render(request, "runs/systems.html", context)
+
+
+@researcher_view
+def train(request: HttpRequest, project: Project) -> HttpResponse:
+    form = forms.TrainForm(posted(request), request.FILES or None)
+    if form.is_valid():
+        with errors_on(form):
+            files = form.cleaned_data["corpus"], form.cleaned_data["embeddings"]
+            return redirect(start_training(project, signed_in(request), form.recipe(), *files))
+    context = {"project": project, "form": form, "training_count": training_documents(project).count()}
+    return render(request, "runs/train.html", context)
+
+
+@researcher_view
+def upload_model(request: HttpRequest, project: Project) -> HttpResponse:
+    form = forms.ModelUploadForm(posted(request), request.FILES or None)
+    if form.is_valid():
+        with errors_on(form, "name"):
+            name, file = form.cleaned_data["name"], form.cleaned_data["file"]
+            return redirect(start_model_upload(project, signed_in(request), name, file))
+    return render(request, "runs/upload_model.html", {"project": project, "form": form})
+
+
+@researcher_view
+def upload_output(request: HttpRequest, project: Project) -> HttpResponse:
+    form = forms.OutputUploadForm(project, posted(request), request.FILES or None, initial=request.GET.dict())
+    if form.is_valid():
+        with errors_on(form, "name"):
+            chosen = [form.cleaned_data[key] for key in ("name", "texts", "file", "encoding")]
+            return redirect(start_output_upload(project, signed_in(request), *chosen))
+    return render(request, "runs/upload_output.html", {"project": project, "form": form})
+
+
+@require_safe
+@researcher_view
+def download_slots(request: HttpRequest, project: Project, texts: str, extension: str) -> HttpResponseBase:
+    form = forms.TextsForm(project, {"texts": texts})
+    formats = {"csv": (slots_as_csv, "text/csv; charset=utf-8"), "jsonl": (slots_as_jsonl, "application/jsonl")}
+    if not form.is_valid() or extension not in formats:
+        raise Http404
+    write, media_type = formats[extension]
+    return download(write(form.cleaned_data["texts"]), f"{project.slug}-{texts}-slots.{extension}", media_type)
+
+
+@researcher_view
+def profiles(request: HttpRequest, project: Project) -> HttpResponse:
+    form = forms.ProfilesForm(posted(request))
+    if form.is_valid():
+        return redirect(start_fetching(project, signed_in(request), form.cleaned_data["contact"]))
+    counts = project.documents.aggregate(texts=Count("pk"), lacking=Count("pk", filter=Q(profile="")))
+    return render(request, "runs/profiles.html", {"project": project, "form": form, **counts})
+
+
+@researcher_view
+def model_page(request: HttpRequest, project: Project, model_id: int) -> HttpResponse:
+    jobs.fail_abandoned()
+    model = find_model(project, model_id)
+    form = forms.RunForm(model, posted(request))
+    if form.is_valid():
+        with errors_on(form):
+            run = run_of(model, form.cleaned_data.get("free", False))
+            return redirect(start_running(project, signed_in(request), [run], form.cleaned_data["texts"]))
+    settings = [f"{key}={json.dumps(value)}" for key, value in sorted(model.settings.items())]
+    return render(request, "runs/model.html", {"project": project, "model": model, "form": form, "settings": settings})
+
+
+@require_safe
+@researcher_view
+def download_model(request: HttpRequest, project: Project, model_id: int) -> HttpResponseBase:
+    model = find_model(project, model_id)
+    if not model.is_ready:
+        raise Http404
+    file_name = f"{slugify(model.name) or model.system}.zip"
+    return FileResponse(default_storage.open(model.folder), as_attachment=True, filename=file_name)
+
+
+@researcher_view
+def delete_model(request: HttpRequest, project: Project, model_id: int) -> HttpResponse:
+    model = find_model(project, model_id)
+    if request.method != "POST":
+        return render(request, "runs/delete.html", {"project": project, "doomed": model, "kind": "model"})
+    shelf.delete_model(model)
+    messages.success(request, f"Deleted the model “{model.name}”.")
+    return redirect("systems", project.slug)
+
+
+@researcher_view
+def delete_run(request: HttpRequest, project: Project, run_id: int) -> HttpResponse:
+    run = get_object_or_404(project.runs, pk=run_id)
+    if request.method != "POST":
+        return render(request, "runs/delete.html", {"project": project, "doomed": run, "kind": "run"})
+    shelf.delete_run(run)
+    messages.success(request, f"Deleted the run “{run.name}”.")
+    return redirect("systems", project.slug)

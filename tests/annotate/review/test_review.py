@@ -1,0 +1,112 @@
+from dataclasses import replace
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from annotate.corpus.importing import import_texts
+from annotate.projects.services import set_per_text, set_shared_size
+from annotate.review import queue
+from annotate.review.merging import agreed, disputes
+from annotate.workbench.services import Save, next_assignment, save_marks
+from tests.support.texts import marked_text
+
+FULL = "[s She] drew and [s] taught [p her] pupils."
+NEAR = "[s She] drew and taught [p her] pupils."
+FAR = "[o She] drew and taught her pupils."
+
+
+def annotate(project, text_id, *sources):
+    import_texts(project, [marked_text(source, text_id, annotator=f"a{n}") for n, source in enumerate(sources)])
+
+
+def ids(documents):
+    return [document.text_id for document in documents]
+
+
+def test_overlapping_marks_make_one_dispute_and_touching_ones_do_not():
+    sources = {
+        "ann": "[s The Arle] rises and [s] [o flows] to [p its] mouth",
+        "bob": "The [s Arle] rises and [s] flows to [p its] mouth",
+        "cyd": "The [s Arle] rises and flows to [p its] mouth",
+    }
+    versions = {name: marked_text(source).mentions for name, source in sources.items()}
+    assert [mention.key for mention in agreed(versions)] == [(28, 31, "possessive")]
+    found = [(d.start, d.end, [(r.annotators, len(r.mentions)) for r in d.readings]) for d in disputes(versions)]
+    assert found == [
+        (0, 8, [(["bob", "cyd"], 1), (["ann"], 1)]),
+        (19, 19, [(["ann", "bob"], 1), (["cyd"], 0)]),
+        (19, 24, [(["bob", "cyd"], 0), (["ann"], 1)]),
+    ]
+
+
+def test_the_queue_has_complete_texts_with_most_disagreement_first(project, researcher, client_for):
+    set_per_text(project, 2)
+    for text_id, sources in {"near": (FULL, NEAR), "same": (FULL, FULL), "far": (FULL, FAR), "half": (FULL,)}.items():
+        annotate(project, text_id, *sources)
+    rows = client_for(researcher).get("/api/v1/projects/pilot-corpus/review/").json()["results"]
+    assert [(row["text_id"], row["disagreement"]) for row in rows] == [("far", 1), ("near", 0.2), ("same", 0)]
+    assert ids(queue.incomplete(project)) == ["half"]
+    set_per_text(project, 1)
+    assert "half" in ids(queue.ready(project))
+
+
+def test_a_shared_text_waits_for_every_annotator(project, add_annotator):
+    import_texts(project, [marked_text(FULL)], unmarked=True)
+    set_shared_size(project, 1)
+    for annotator in [add_annotator("ann"), add_annotator("bob")]:
+        assert not queue.ready(project)
+        save_marks(next_assignment(project, annotator), Save(0, [], done=True))
+    assert ids(queue.ready(project)) == ["t1"]
+
+
+def test_accepting_unanimous_texts_leaves_disputed_doubted_and_incomplete_ones(project, researcher, client_for):
+    set_per_text(project, 2)
+    annotate(project, "same", FULL, FULL)
+    annotate(project, "near", FULL, NEAR)
+    annotate(project, "half", FULL)
+    doubted = marked_text(FAR, "doubted", annotator="a1")
+    annotate(project, "doubted", FAR)
+    import_texts(project, [replace(doubted, mentions=(replace(doubted.mentions[0], unsure=True),))])
+    client_for(researcher).post("/p/pilot-corpus/review/unanimous/")
+    document = project.documents.get(has_gold=True)
+    assert (document.text_id, document.reviewed_by, document.item.open) == ("same", researcher, False)
+    assert document.as_text().mentions == marked_text(FULL).mentions
+    assert ids(queue.doubted(project)) == ["doubted"]
+
+
+def test_imported_gold_can_be_corrected_but_not_from_a_stale_page(project, researcher, client_for):
+    import_texts(project, [marked_text(FULL)])
+    client, url = client_for(researcher), f"/api/v1/projects/pilot-corpus/review/{project.documents.get().pk}/"
+    opened = client.get(url).json()
+
+    def save(mentions):
+        return client.put(url, {"revision": opened["revision"], "mentions": mentions}, "application/json").status_code
+
+    corrected = opened["mentions"][:2]
+    assert [save("none"), save(corrected), save(corrected), save([])] == [400, 200, 200, 409]
+    assert project.documents.get().gold == corrected
+
+
+def test_a_skipped_text_shows_its_reason_and_can_be_withdrawn(project, researcher, client_for, add_annotator):
+    import_texts(project, [marked_text(FULL)], unmarked=True)
+    save_marks(next_assignment(project, add_annotator("ann")), Save(0, [], skip_reason="A <list>"))
+    client, document, bob = client_for(researcher), project.documents.get(), add_annotator("bob")
+    for path in ("?show=skipped", f"{document.pk}/"):
+        assert "A &lt;list&gt;" in client.get(f"/p/pilot-corpus/review/{path}").text
+    client.post(f"/p/pilot-corpus/review/{document.pk}/offered/")
+    assert next_assignment(project, bob) is None
+    client.post(f"/p/pilot-corpus/review/{document.pk}/offered/", {"offer": ""})
+    assert next_assignment(project, bob).document == document
+
+
+@pytest.mark.parametrize("path", ["review/", "progress/"])
+def test_queries_do_not_grow_with_the_texts(project, researcher, client_for, path):
+    client, counts = client_for(researcher), []
+    for batch in (range(1), range(1, 6)):
+        for number in batch:
+            annotate(project, f"t{number}", FULL, NEAR)
+        with CaptureQueriesContext(connection) as queries:
+            assert client.get(f"/p/pilot-corpus/{path}").status_code == 200
+        counts.append(len(queries))
+    assert counts[0] == counts[1]

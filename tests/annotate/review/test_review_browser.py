@@ -1,0 +1,60 @@
+from dataclasses import replace
+
+from playwright.sync_api import expect
+
+from annotate.corpus.importing import import_texts
+from tests.support.browser import assert_accessible
+from tests.support.marking import expect_text, keys_of, press, select
+from tests.support.texts import marked_text
+
+VERSIONS = {
+    "ann": "[s Mira Voss] drew ferns and [s] taught. [s She] loved [p her] books. All knew the [o botanist].",
+    "bob": "[s Mira Voss] drew ferns and taught. [s She] loved [o her] books. All knew the botanist.",
+    "cyd": "[s Mira Voss] drew ferns and [s] taught. [s She] loved [p her] books. All knew the botanist.",
+}
+GOLD = "[s Mira Voss] drew ferns and [s] taught. [s She] loved [p her] books. All knew [o the botanist]."
+
+
+def test_a_reviewer_settles_each_disagreement_and_corrects_a_type_and_its_options(open_page, project, researcher):
+    versions = [marked_text(source, annotator=name) for name, source in VERSIONS.items()]
+    doubt = replace(versions[0].mentions[-1], unsure=True, comment="With the article?")
+    import_texts(project, [replace(versions[0], mentions=(*versions[0].mentions[:-1], doubt)), *versions[1:]])
+    gold = marked_text(GOLD)
+    page = open_page(researcher)
+    for path in ("progress", "guidelines", "review"):
+        page.goto(f"/p/pilot-corpus/{path}/")
+        assert_accessible(page)
+    page.get_by_role("link", name="Start reviewing").click()
+    expect(page.locator("#dispute-title")).to_have_text("Disagreement 1 of 3")
+    expect(page.get_by_role("complementary")).to_contain_text("With the article?")
+    expect(page.locator("#readings button").first).to_contain_text("ann, cyd")
+    page.get_by_text("Each annotator’s whole version").click()
+    assert_accessible(page)
+    press(page, "1", "2", "z", "1", "Enter")
+    expect(page.locator("#message")).to_have_text("Settle 1 more disagreement first.")
+    page.reload()
+    expect(page.locator("#dispute-title")).to_have_text("Disagreement 3 of 3")
+    select(page, gold.mentions[-1].start, gold.mentions[-1].end)
+    press(page, "o", "t")
+    expect(page.get_by_label("Referential type")).to_have_value("common")
+    assert_accessible(page)
+    page.get_by_label("Referential type").select_option("name")
+    page.get_by_role("button", name="Remove herself").click()
+    page.get_by_role("button", name="Add an option").click()
+    page.keyboard.type("the Fern Lady")
+    press(page, "Enter")
+    expect(page.locator("#message")).to_contain_text("has the type name")
+    press(page, "Enter")
+    expect_text(page, "Review")
+
+    document = project.documents.get()
+    assert keys_of(document.gold) == [mention.key for mention in gold.mentions]
+    options = {option["text"] for option in document.gold[-1]["options"]}
+    assert (document.gold[-1]["type"], {"her", "the Fern Lady"} <= options, "herself" in options) == (
+        "name",
+        True,
+        False,
+    )
+    assert not any("options" in mark for mark in document.gold[:-1])
+    own = [keys_of(row.mentions) for row in project.assignments.order_by("pk")]
+    assert own == [[mention.key for mention in version.mentions] for version in versions]

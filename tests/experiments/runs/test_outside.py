@@ -1,0 +1,77 @@
+import csv
+import io
+import json
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from annotate.corpus.selectors import texts_of
+from annotate.models import Job
+from experiments.runs.selectors import run_expressions
+
+PAGE = "/p/pilot-corpus/systems/"
+LINES = ["Zoë", "She", "_", "=her", "her"] * 4
+
+
+@pytest.fixture
+def upload(corpus, researcher, client_for):
+    def send(content, file_name="out.txt", name="mine", texts="test"):
+        form = {"name": name, "texts": texts, "encoding": "utf-8", "file": SimpleUploadedFile(file_name, content)}
+        response = client_for(researcher).post(f"{PAGE}upload-output/", form)
+        return Job.objects.latest("pk") if response.status_code == 302 else response
+
+    return send
+
+
+def stored_lines(project):
+    found = run_expressions(project, "mine", texts_of(project.documents.all()))
+    return found and [expression or "_" for expressions in found.values() for expression in expressions]
+
+
+def downloaded(client, name):
+    return b"".join(client.get(f"{PAGE}slots/{name}").streaming_content).decode()
+
+
+def test_the_slots_hold_no_answers(corpus, researcher, client_for):
+    slots = [json.loads(line) for line in downloaded(client_for(researcher), "test.jsonl").splitlines()]
+    assert [slot["line"] for slot in slots] == list(range(1, 21))
+    assert slots[2]["before"] == "Mira Voss16 was a botanist. Mira Voss16 drew ferns and "
+    assert slots[2]["after"].startswith(" taught. Pupils loved Mira Voss16")
+    assert {"_", "she"} <= set(slots[2]["options"])
+
+
+@pytest.mark.parametrize(("ending", "encoding"), [("\n", "utf-8"), ("\r\n", "utf-8-sig"), ("\r\n", "utf-16")])
+def test_an_output_is_a_line_for_each_slot(corpus, upload, ending, encoding):
+    assert upload(ending.join([*LINES, "", ""]).encode(encoding)).state == "done"
+    assert stored_lines(corpus) == LINES
+
+
+def test_the_csv_of_slots_comes_back_filled_in_and_sorted(corpus, upload, researcher, client_for):
+    header, *rows = csv.reader(io.StringIO(downloaded(client_for(researcher), "test.csv")))
+    saved = io.StringIO()
+    filled = [[*row[:-1], line] for row, line in zip(rows, LINES, strict=True)]
+    csv.writer(saved, delimiter=";").writerows([header, *reversed(filled)])
+    assert upload(saved.getvalue().encode("utf-8-sig"), "slots.csv").state == "done"
+    assert stored_lines(corpus) == LINES
+
+
+@pytest.mark.parametrize(
+    ("content", "file_name", "cause"),
+    [
+        (b"It\n" * 19, "out.txt", "the output has 19 lines, but the data has 20 references"),
+        (b"It\n" * 19 + b"I\x00t", "out.txt", "line 20 holds a NUL byte"),
+        (b"Zo\xeb\n" * 20, "out.txt", "line 1 is not valid utf-8"),
+        (b"line,expression\n1,It\n1,It\n", "out.csv", "no row has 2"),
+        (b"line,expression\n1,\n", "out.csv", "“expression” is empty"),
+    ],
+)
+def test_a_bad_output_is_refused_whole(corpus, upload, content, file_name, cause):
+    assert cause in upload(content, file_name).summary
+    assert stored_lines(corpus) is None
+
+
+def test_an_upload_extends_an_uploaded_run_but_never_a_models(corpus, ranker, upload):
+    upload(b"It\n" * 20)
+    upload(b"It\n" * 10, texts="dev")
+    assert corpus.runs.get(name="mine").texts.count() == 6
+    assert "already has a system called “ranker”" in upload(b"It\n" * 20, name="ranker").text
