@@ -1,3 +1,5 @@
+from experiments.models.participants import TIE, Participant, Trial
 from experiments.models.runs import Run, RunText, TrainedModel
+from experiments.models.studies import Passage, Stimulus, Study, StudyText
 
-__all__ = ["Run", "RunText", "TrainedModel"]
+__all__ = ["TIE", "Participant", "Passage", "Run", "RunText", "Stimulus", "Study", "StudyText", "TrainedModel", "Trial"]

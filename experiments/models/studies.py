@@ -1,0 +1,96 @@
+"""A study, and the material that it keeps for itself so that later edits to the corpus cannot change it."""
+
+from functools import cached_property
+
+from django.db import models
+from django.urls import reverse
+
+from annotate.models import Document, Item, Pool, Project
+from experiments.models.design import Design
+from reg_core.corpus import Text
+from reg_core.records import read_text
+
+
+class Study(Design):
+    class State(models.TextChoices):
+        DRAFT = "draft"
+        OPEN = "open"
+        PAUSED = "paused"  # nobody new comes in
+        CLOSED = "closed"  # nor does anyone get another item
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="studies")
+    slug = models.SlugField(unique=True)
+    pool = models.OneToOneField(Pool, models.PROTECT, related_name="study")
+    state = models.CharField(max_length=6, choices=State, default=State.DRAFT)
+    created_at = models.DateTimeField(auto_now_add=True)
+    opened_at = models.DateTimeField(null=True)
+    erased = models.PositiveIntegerField(default=0)  # participants
+    notes = models.JSONField(default=list)  # what a reader of its tables should know about the material
+    corpus_tables = models.JSONField(null=True)  # a report record, made on opening
+
+    def __str__(self) -> str:
+        return self.slug
+
+    def get_absolute_url(self) -> str:
+        return reverse("study", args=[self.project.slug, self.slug])
+
+    @property
+    def is_draft(self) -> bool:
+        return self.state == Study.State.DRAFT
+
+
+class Passage(models.Model):
+    """A row of an uploaded table. A study that has these takes nothing from the corpus."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="passages")
+    item = models.TextField()
+    system = models.TextField()
+    text = models.TextField()
+
+    def __str__(self) -> str:
+        return f"{self.item}: {self.system}"
+
+
+class StudyText(models.Model):
+    """A sampled text. In a choice study, its outermost mentions hold the options as participants see them."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="sampled", db_index=False)
+    document = models.ForeignKey(Document, models.SET_NULL, null=True, related_name="+")
+    text_id = models.TextField()
+    title = models.TextField()
+    subdomain = models.TextField(blank=True)
+    slots = models.PositiveIntegerField(default=0)
+    record = models.JSONField(null=True)  # a text record, in a choice study
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "text_id"], name="study_text_once")]
+
+    def __str__(self) -> str:
+        return self.title
+
+    @cached_property
+    def frozen(self) -> Text:
+        return read_text(self.record)
+
+
+class Stimulus(models.Model):
+    """What one item shows: a text to fill in, or two systems' versions of it."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="stimuli")
+    text = models.ForeignKey(StudyText, models.CASCADE, related_name="stimuli")
+    item = models.OneToOneField(Item, models.CASCADE, null=True, related_name="stimulus")  # None: identical passages
+    label = models.TextField()  # the `item` of exports
+    words = models.PositiveIntegerField()  # to be read
+    slot = models.PositiveIntegerField(null=True)  # the one that was changed, from 1
+    role = models.CharField(max_length=10, blank=True)  # that slot's
+    first = models.TextField(blank=True)  # the two systems
+    second = models.TextField(blank=True)
+    first_passage = models.TextField(blank=True)
+    second_passage = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.label
+
+    @property
+    def is_identical(self) -> bool:
+        return bool(self.first) and self.first_passage.split() == self.second_passage.split()

@@ -1,0 +1,57 @@
+"""Studies as the rest of regweb reads them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from django.db.models import QuerySet
+
+from annotate.models import Document, Place, Pool, Project
+from experiments.models import Study, StudyText, Trial
+from experiments.runs.selectors import batches
+from reg_core.corpus import Text, outermost
+
+SIMULATED_NOTE = "This study holds simulated answers."
+
+
+def study_documents(project: Project, study: Study | None = None) -> QuerySet[Document]:
+    """The texts in any of the project's studies, drafts included, or in that one."""
+    sampled = study.sampled.all() if study else StudyText.objects.filter(study__project=project)
+    return project.documents.filter(pk__in=sampled.exclude(document=None).values("document"))
+
+
+def study_version(study: Study) -> str:
+    """Changes whenever the study's material or answers do."""
+    return f"{study.pool_id}.{Pool.objects.values_list('version', flat=True).get(pk=study.pool_id)}"
+
+
+def is_simulated(study: Study) -> bool:
+    return study.participants.filter(simulated=True).exists()
+
+
+def answered_trials(study: Study) -> QuerySet[Trial]:
+    """Counted, surplus and excluded answers, without the attention checks."""
+    return Trial.objects.filter(place__pool=study.pool_id, answered_at__isnull=False)
+
+
+def counted_trials(study: Study) -> QuerySet[Trial]:
+    return Trial.objects.filter(place__pool=study.pool_id, place__state=Place.State.COUNTED)
+
+
+def answered_texts(study: Study, documents: QuerySet[Document] | None = None) -> Iterator[Text]:
+    """A choice study's frozen texts, with the counted participants' choices on their outermost mentions."""
+    sampled = study.sampled.exclude(record=None).order_by("pk")
+    if documents is not None:
+        sampled = sampled.filter(document__in=documents)
+    for batch in batches(sampled.iterator(200)):
+        chosen = defaultdict(list)
+        trials = Trial.objects.filter(stimulus__text__in=batch, place__state=Place.State.COUNTED).order_by("pk")
+        for text_pk, answers in trials.values_list("stimulus__text", "answers"):
+            chosen[text_pk].append(answers)
+        yield from (_with_answers(each.frozen, chosen[each.pk]) for each in batch)
+
+
+def _with_answers(text: Text, trials: list[list[str]]) -> Text:
+    slots = enumerate(outermost(text.mentions))
+    answers = {mention.key: tuple(trial[index] for trial in trials) for index, mention in slots}
+    return replace(text, mentions=tuple(replace(m, answers=answers.get(m.key, ())) for m in text.mentions))
