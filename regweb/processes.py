@@ -26,7 +26,8 @@ def check_port(host: str, port: int) -> None:
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except (OSError, OverflowError) as error:
-        raise InputError(f"cannot listen on {host}, port {port} ({error}); choose another with --port") from error
+        cause = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else str(error)
+        raise InputError(f"cannot listen on {host}, port {port} ({cause}); change --port or --host") from error
 
 
 def serve_web(host: str, port: int, processes: int) -> None:
@@ -85,9 +86,9 @@ def _work(queue: str) -> None:
     if hasattr(os, "nice"):
         os.nice(10)  # people come before jobs
     set_up_django()
-    from django.core.management import call_command
+    from annotate.jobs.worker import work
 
-    call_command("db_worker", queue_name=queue, interval=0.5, reload=False, verbosity=0, skip_checks=True)
+    work(queue)
 
 
 def _load_application() -> Callable[..., Any]:
@@ -107,5 +108,6 @@ def _die_with(parent: BaseProcess | None) -> None:
         wait([sentinel])
         os._exit(1)
 
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C reaches every child; none should print a traceback
     if parent:
         threading.Thread(target=watch, args=(parent.sentinel,), daemon=True).start()

@@ -8,6 +8,7 @@ import django_stubs_ext
 import environ
 
 from reg_core.version import VERSION
+from regweb import environment
 from regweb.home import generated_secret_key, home_folder
 
 django_stubs_ext.monkeypatch()  # lets Django's classes take type arguments
@@ -17,13 +18,13 @@ HOME = home_folder()
 PACKAGE = Path(__file__).parent
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent  # a wheel, or a checkout
 
-PUBLIC_URL = env.str("REGWEB_URL", "").rstrip("/")
+PUBLIC_URL = environment.public_url()
 BEHIND_HTTPS_PROXY = PUBLIC_URL.startswith("https://")
 SECRET_KEY = env.str("REGWEB_SECRET_KEY", "") or generated_secret_key(HOME)
 DEBUG = env.bool("REGWEB_DEBUG", False)
 CONTACT = env.str("REGWEB_CONTACT", "")
 WIKIPEDIA_API = env.str("REGWEB_WIKIPEDIA_API", "https://en.wikipedia.org/w/api.php")
-REQUESTS_PER_MINUTE = env.int("REGWEB_REQUESTS_PER_MINUTE", 30_000)
+REQUESTS_PER_MINUTE = environment.whole_number("REGWEB_REQUESTS_PER_MINUTE", 30_000)
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *([urlsplit(PUBLIC_URL).hostname] if PUBLIC_URL else [])]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
@@ -92,22 +93,11 @@ FORM_RENDERER = "regweb.forms.Renderer"
 USE_I18N = False
 TIME_ZONE = "UTC"
 
-DATABASES = {"default": env.db_url_config(env.str("DATABASE_URL", "") or "sqlite://")}
-DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
-if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
-    if DATABASES["default"]["NAME"] == ":memory:":
-        DATABASES["default"]["NAME"] = HOME / "regweb.sqlite3"
-    # Without IMMEDIATE, SQLite refuses a transaction that reads and then writes while another one is open.
-    DATABASES["default"]["OPTIONS"] = {
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
-    }
+DATABASES = {"default": environment.database(HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 STORAGES = {
-    "default": env.json("REGWEB_STORAGE", {})
-    or {"BACKEND": "django.core.files.storage.FileSystemStorage", "OPTIONS": {"location": HOME / "files"}},
+    "default": environment.storage(HOME),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 STATIC_URL = "/static/"

@@ -26,7 +26,7 @@ def start(
     job = Job.objects.create(
         project=project, user=user, label=label, function=function, arguments=arguments, queue=queue
     )
-    _enqueue(job)
+    enqueue(job)
     return job
 
 
@@ -39,7 +39,7 @@ def stop(job: Job) -> None:
 def retry(job: Job) -> None:
     ended = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.STOPPED])
     if ended.update(state=Job.State.QUEUED, attempt=F("attempt") + 1, stop_requested=False, summary=""):
-        _enqueue(job)
+        enqueue(job)
 
 
 def fail_abandoned() -> None:
@@ -49,5 +49,5 @@ def fail_abandoned() -> None:
         silent.update(state=Job.State.FAILED, summary="Its worker stopped before it was finished.")
 
 
-def _enqueue(job: Job) -> None:
+def enqueue(job: Job) -> None:
     run_job.using(queue_name=job.queue).enqueue(job.pk)

@@ -26,11 +26,15 @@ def serve(
 
     check_port(host, port)
     open_database()
+    from django.conf import settings
+
     from annotate.accounts.operator import first_researchers_link
     from regweb.address import remember_address, site_address
 
     remember_address(host, port)
     print(f"regweb is at {site_address()}/", flush=True)
+    if not settings.PUBLIC_URL and host not in ("127.0.0.1", "localhost", "::1"):
+        say("To let other machines in, set REGWEB_URL to the address that they will open.")
     if link := first_researchers_link():
         print(f"Sign in with this link, which works once: {site_address()}{link}", flush=True)
     with job_workers() if worker else nullcontext():
@@ -90,3 +94,4 @@ def restore(
     from regweb.backup import restore_backup
 
     say(f"Restored {restore_backup(file, replace):,} rows.")
+    say("Under another secret key than before, everyone must sign in again; `regweb user NAME` prints a link.")

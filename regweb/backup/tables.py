@@ -1,0 +1,83 @@
+"""Any model's rows as JSON and back, a batch at a time and the same on both databases."""
+
+import base64
+import json
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
+from itertools import islice
+from typing import Any
+
+from django.apps.registry import Apps
+from django.db import connections, models
+from django.db.models.functions import Cast
+from django.utils.duration import duration_iso_string
+
+from regweb.database import OWN_APPS
+
+# The rest of Django's tables are rebuilt by migrating, or are of passing use: failed sign-ins and the task queue.
+_DJANGOS_MODELS = ("auth.user", "sessions.session")
+APPS = (*OWN_APPS, "auth", "sessions")
+_BATCH = 500
+_WRITTEN_AS_STRINGS = (
+    models.BinaryField,
+    models.DateField,
+    models.DecimalField,
+    models.DurationField,
+    models.TimeField,
+    models.UUIDField,
+)
+
+Model = type[models.Model]
+
+
+def kept_models(apps: Apps) -> dict[str, Model]:
+    return {
+        model._meta.label_lower: model
+        for model in apps.get_models(include_auto_created=True)
+        if (model._meta.app_label in OWN_APPS or model._meta.label_lower in _DJANGOS_MODELS) and not model._meta.proxy
+    }
+
+
+def stored_fields(model: Model) -> dict[str, models.Field[Any, Any]]:
+    """By column. The database computes the generated ones."""
+    fields = [field for field in model._meta.local_fields if field.concrete]
+    return {str(field.column): field for field in fields if not isinstance(field, models.GeneratedField)}
+
+
+def dump_rows(model: Model) -> Iterator[list[str]]:
+    """Batches of lines. A JSON column travels as its text, which is quick and keeps `null` apart from NULL."""
+    values = [
+        Cast(field.attname, models.TextField()) if isinstance(field, models.JSONField) else field.attname
+        for field in stored_fields(model).values()
+    ]
+    encode = json.JSONEncoder(default=_as_string, separators=(",", ":")).encode
+    rows = model._base_manager.order_by("pk").values_list(*values).iterator(_BATCH)
+    while batch := list(islice(rows, _BATCH)):
+        yield [encode(row) + "\n" for row in batch]
+
+
+def load_rows(model: Model, columns: list[str], lines: Iterable[bytes]) -> int:
+    """Plain SQL, because the ORM would stamp `auto_now_add` fields with the time of the restore."""
+    connection, fields = connections["default"], stored_fields(model)
+    quote = connection.ops.quote_name
+    insert = "INSERT INTO {} ({}) VALUES ({})".format(
+        quote(model._meta.db_table), ", ".join(quote(name) for name in columns), ", ".join(["%s"] * len(columns))
+    )
+    targets = [getattr(fields[name], "target_field", fields[name]) for name in columns]
+    converted = [(index, field) for index, field in enumerate(targets) if isinstance(field, _WRITTEN_AS_STRINGS)]
+    count, remaining = 0, iter(lines)
+    with connection.cursor() as cursor:
+        while rows := [json.loads(line) for line in islice(remaining, _BATCH)]:
+            for row in rows:
+                for index, field in converted:
+                    row[index] = field.get_db_prep_save(field.to_python(row[index]), connection)
+            cursor.executemany(insert, rows)
+            count += len(rows)
+    return count
+
+
+def _as_string(value: object) -> str:
+    """What the field's `to_python` reads back, to the microsecond."""
+    if isinstance(value, timedelta):
+        return duration_iso_string(value)
+    return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)

@@ -1,0 +1,57 @@
+"""The settings that are easy to mistype. Each mistake gets a message that names its variable."""
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+
+def public_url() -> str:
+    url = os.environ.get("REGWEB_URL", "").rstrip("/").lower()
+    if url and not re.fullmatch(r"https?://[^/?#@\s]+", url):
+        raise ImproperlyConfigured("REGWEB_URL must be like https://regweb.example.org, with no path after the host")
+    return url
+
+
+def whole_number(name: str, default: int) -> int:
+    value = os.environ.get(name) or str(default)
+    if not value.isdecimal():
+        raise ImproperlyConfigured(f"{name} must be a whole number")
+    return int(value)
+
+
+def database(home: Path) -> dict[str, Any]:
+    url = os.environ.get("DATABASE_URL") or "sqlite://"
+    try:
+        config = environ.Env.db_url_config(url) if url.startswith(("sqlite:", "postgres:", "postgresql:")) else {}
+    except ValueError:
+        config = {}
+    if not config:
+        raise ImproperlyConfigured("DATABASE_URL must be like postgres://USER:PASSWORD@HOST/NAME")
+    if url.startswith("sqlite:"):
+        if config["NAME"] == ":memory:":
+            config["NAME"] = home / "regweb.sqlite3"
+        # Without IMMEDIATE, SQLite refuses a transaction that reads and then writes while another one is open.
+        config["OPTIONS"] = {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 30,
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        }
+    return config | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+
+
+def storage(home: Path) -> dict[str, Any]:
+    given = os.environ.get("REGWEB_STORAGE")
+    if not given:
+        return {"BACKEND": "django.core.files.storage.FileSystemStorage", "OPTIONS": {"location": home / "files"}}
+    try:
+        config = json.loads(given)
+    except ValueError:
+        config = None
+    if not isinstance(config, dict) or "BACKEND" not in config:
+        raise ImproperlyConfigured('REGWEB_STORAGE must be JSON like {"BACKEND": "…", "OPTIONS": {…}}')
+    return config
