@@ -55,6 +55,7 @@ INSTALLED_APPS = [
     "django.forms",
     "axes",
     "django_tasks_db",
+    "drf_spectacular",
     "rest_framework",
     "annotate",
     "experiments",

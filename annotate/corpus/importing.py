@@ -15,6 +15,7 @@ from annotate.review.queue import update_queue
 from reg_core.corpus import Text
 from reg_core.formats import Problem
 from reg_core.records import mention_records
+from reg_core.wording import count
 
 _BATCH = 100  # short transactions let annotators in between
 
@@ -28,13 +29,13 @@ class Imported:
     problems: list[Problem] = field(default_factory=list)
 
     def __str__(self) -> str:
-        parts = [f"Imported {_count(self.texts, 'text')} with {_count(self.references, 'gold reference')}."]
+        parts = [f"Imported {count(self.texts, 'text')} with {count(self.references, 'gold reference')}."]
         if self.annotations:
-            parts.append(f"Kept {_count(self.annotations, 'annotation')} under their annotators’ names.")
+            parts.append(f"Kept {count(self.annotations, 'annotation')} under their annotators’ names.")
         if self.known:
             parts.append(f"{self.known:,} {'was' if self.known == 1 else 'were'} there already.")
         if self.problems:
-            parts.append(f"Found {_count(len(self.problems), 'problem')}.")
+            parts.append(f"Found {count(len(self.problems), 'problem')}.")
         return " ".join(parts)
 
 
@@ -129,7 +130,3 @@ def _annotator(project: Project, name: str) -> User:
     if member := project.members.filter(user__username=name).select_related("user").first():
         return member.user
     return stand_in(project, name)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

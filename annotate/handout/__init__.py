@@ -5,7 +5,7 @@ Call these inside `with locked(pool_id):`, together with whatever must be stored
 
 from annotate.handout.locking import locked
 from annotate.handout.picking import take
-from annotate.handout.places import exclude, expire, finish, reinstate, release, renew
+from annotate.handout.places import exclude, expire, finish, on_promotion, reinstate, release, renew
 from annotate.handout.pools import add_items, create_pool, record, set_open, set_quota
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "expire",
     "finish",
     "locked",
+    "on_promotion",
     "record",
     "reinstate",
     "release",

@@ -5,7 +5,6 @@ import random
 from django.db import connection
 from django.utils import timezone
 
-from annotate.handout.locking import require_lock
 from annotate.handout.places import expire, renew
 from annotate.models import Item, Place, Pool
 
@@ -43,7 +42,6 @@ def take(pool: Pool, holder: int) -> Place | None:
 
 def _hold_new_item(pool: Pool, holder: int, after: float) -> Place | None:
     """`after` skips the items that a fast annotator has done and that still wait for others."""
-    require_lock(pool.pk)
     searches = [(_URGENT, [pool.pk, holder]), (_ORDINARY, [pool.pk, after, holder])]
     if after != _START:
         searches.append((_ORDINARY, [pool.pk, _START, holder]))

@@ -1,6 +1,6 @@
 """What can happen to a place. Pass places that were read under the lock; they are updated in place."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from django.db.models import F, Q
 from django.db.models.functions import Greatest
@@ -10,6 +10,13 @@ from annotate.handout.locking import require_lock
 from annotate.models import Item, Place, Pool
 
 State = Place.State
+
+_promotion_listeners: list[Callable[[Place], None]] = []
+
+
+def on_promotion(listener: Callable[[Place], None]) -> None:
+    """Hear, under the lock, of each surplus answer that comes to count through someone else's doing."""
+    _promotion_listeners.append(listener)
 
 
 def renew(pool: Pool, place: Place) -> bool:
@@ -90,5 +97,9 @@ def _leave(place: Place, state: Place.State) -> None:
 
 
 def _move(place: Place, state: Place.State) -> None:
+    is_promotion = (place.state, state) == (State.SURPLUS, State.COUNTED)
     place.state = state
     place.save(update_fields=["state"])
+    if is_promotion:
+        for listener in _promotion_listeners:
+            listener(place)

@@ -1,7 +1,7 @@
 from django import forms
 
 from annotate.models import Member, Project
-from annotate.projects.services import MAX_PER_TEXT
+from annotate.projects.services import MAX_PER_TEXT, MAX_PRACTICE, MAX_SHARED
 
 
 class NewProjectForm(forms.Form):
@@ -14,13 +14,13 @@ class SettingsForm(forms.Form):
     shared_size = forms.IntegerField(
         label="Texts that everyone does",
         min_value=0,
-        max_value=10_000,
+        max_value=MAX_SHARED,
         help_text="A random subset, handed out first, for measuring agreement. Twenty is usual.",
     )
     practice_size = forms.IntegerField(
         label="Practice texts",
         min_value=0,
-        max_value=100,
+        max_value=MAX_PRACTICE,
         help_text="Gold texts on which a new annotator sees each difference at once. They stay out of the figures.",
     )
     suggestions = forms.ChoiceField(choices=Project.Suggestions, widget=forms.RadioSelect)

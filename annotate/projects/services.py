@@ -14,6 +14,8 @@ from annotate.storage import project_files
 from reg_core.errors import InputError
 
 MAX_PER_TEXT = 1000
+MAX_SHARED = 10_000
+MAX_PRACTICE = 100
 _HOLD = timedelta(days=1)
 
 
@@ -43,6 +45,8 @@ def change_settings(project: Project, **settings: Any) -> None:
     """Set any of the project's fields, and bring its quotas into line."""
     if settings.get("suggestions") == Project.Suggestions.DETECTOR and not project.detector:
         raise InputError("there is no detector yet; train one first")
+    if settings.get("practice_size", 0) > MAX_PRACTICE:
+        raise InputError(f"a practice round has up to {MAX_PRACTICE} texts")
     with handout.locked(project.pool_id):
         if (per_text := settings.pop("per_text", project.per_text)) != project.per_text:
             set_per_text(project, per_text)
@@ -67,6 +71,8 @@ def set_shared_size(project: Project, size: int) -> None:
 
     It grows by texts without gold, in the pool's random order. A corpus that is too small fills it on later imports.
     """
+    if size > MAX_SHARED:
+        raise InputError(f"up to {MAX_SHARED:,} texts can go to everyone")
     with handout.locked(project.pool_id):
         project.shared_size = size
         project.save(update_fields=["shared_size"])

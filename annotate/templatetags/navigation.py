@@ -7,7 +7,7 @@ from annotate.models import Member
 
 register = template.Library()
 
-_ANNOTATORS_TABS = {"Annotate": "annotate"}
+_ANNOTATORS_TABS = {"Annotate": "annotate", "Your texts": "own-texts"}
 _RESEARCHERS_TABS = {
     "Overview": "project",
     "Texts": "texts",

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from reg_core.report import Cell, Column, Estimate, Figure, Report, Table, signature
 from reg_core.stats import bootstrap
 from reg_core.version import VERSION
+from reg_core.wording import count
 
 Row = Mapping[str, Cell]
 
@@ -75,10 +76,6 @@ class Analysis:
         if self.resamples and 1 < self.units < _FEW_TEXTS:
             return f"With only {count(self.units, self.unit)} to resample, the intervals tend to be too narrow."
         return ""
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def listing(names: Sequence[str], limit: int = 5) -> str:

@@ -12,7 +12,8 @@ from scipy import sparse
 
 from reg_core.errors import InputError
 from reg_core.report.cells import one_line
-from reg_core.stats._analysis import ALL, MAX_GROUPS, count, group_name, listing, shortened
+from reg_core.stats._analysis import ALL, MAX_GROUPS, group_name, listing, shortened
+from reg_core.wording import count
 
 Codes = NDArray[np.int64]
 BREAKDOWNS = ("subdomain", "role")

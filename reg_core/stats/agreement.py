@@ -7,7 +7,7 @@ import pandas as pd
 
 from reg_core.report import Column, Estimate, Report, Table
 from reg_core.stats import _labels
-from reg_core.stats._analysis import GROUP, TEXTS, Analysis, Row, count, listing, shortened
+from reg_core.stats._analysis import GROUP, TEXTS, Analysis, Row, listing, shortened
 from reg_core.stats._frames import (
     BREAKDOWNS,
     breakdown,
@@ -19,6 +19,7 @@ from reg_core.stats._frames import (
     size,
 )
 from reg_core.stats.bootstrap import RESAMPLES, SEED
+from reg_core.wording import count
 
 _MAX_RATERS = 25
 _ITEMS = Column("items", "Shared items", "count")

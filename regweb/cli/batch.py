@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from reg_core.errors import InputError
+from reg_core.wording import count
 from regweb.cli.console import print_json, say
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ class Run:
             print_json({"texts": self.texts, "marks": self.marks, "skipped": problems, "notes": notes})
         if not self.texts:
             raise InputError("no text could be read, so nothing was written")
-        say(f"Wrote {_count(self.texts, 'text')} with {_count(self.marks, 'mark')} to {out}.")
+        say(f"Wrote {count(self.texts, 'text')} with {count(self.marks, 'mark')} to {out}.")
         if skipped:
             raise typer.Exit(1)
 
@@ -81,13 +82,9 @@ class Run:
                     Problem(f"text {text.id}", "an earlier text has this id, with other words or marks")
                 )
         if repeats:
-            self.notes.append(f"left out {_count(repeats, 'repeat')} of a text that was already read")
+            self.notes.append(f"left out {count(repeats, 'repeat')} of a text that was already read")
 
 
 def protect_input(paths: list[Path], out: Path) -> None:
     if out.exists() and any(path.exists() and path.samefile(out) for path in paths):
         raise InputError(f"{out} is also the input, and whatever was skipped would be lost; choose another --out")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

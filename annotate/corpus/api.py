@@ -1,0 +1,95 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import generics, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotate.api.scopes import InProject
+from annotate.corpus import selectors
+from annotate.corpus.forms import SearchForm
+from annotate.corpus.importing import import_texts
+from annotate.models import Document
+from annotate.workbench.serializers import MarksField
+from reg_core.corpus import Text
+from reg_core.errors import InputError
+from reg_core.formats import Problem
+from reg_core.limits import MAX_TEXTS_PER_REQUEST
+from reg_core.records import read_text
+
+_FILTERS = [
+    OpenApiParameter("q", description="Part of a title, or a whole id."),
+    OpenApiParameter("subdomain"),
+    OpenApiParameter("gold", bool, description="Only texts with gold, or only those without."),
+]
+
+
+class NewTextSerializer(serializers.Serializer[Any]):
+    """A line of JSONL."""
+
+    id = serializers.CharField(source="text_id")
+    title = serializers.CharField()
+    subdomain = serializers.CharField(required=False, allow_blank=True)
+    split = serializers.CharField(required=False, allow_blank=True)
+    profile = serializers.CharField(required=False, allow_blank=True)
+    body = serializers.CharField()
+    mentions = MarksField(source="gold", required=False, help_text="The gold.")
+
+    def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
+        # Declared as an attribute, it would hide the serializer's own `source`.
+        return super().get_fields() | {"source": serializers.CharField(required=False, allow_blank=True)}
+
+
+class TextSerializer(NewTextSerializer):
+    """A line of JSONL, and where it stands in the project."""
+
+    number = serializers.IntegerField(source="pk", help_text="Names the text in addresses.")
+    has_gold = serializers.BooleanField()
+
+
+class ImportedSerializer(serializers.Serializer[Any]):
+    texts = serializers.IntegerField()
+    references = serializers.IntegerField()
+    annotations = serializers.IntegerField()
+    known = serializers.IntegerField(help_text="Texts that the project had already.")
+    problems = serializers.ListField(child=serializers.CharField())
+
+
+class _Texts(InProject, generics.GenericAPIView[Document]):
+    serializer_class = TextSerializer
+    queryset = Document.objects.none()
+
+    def get_queryset(self) -> QuerySet[Document]:
+        return self.project.documents.all()
+
+
+class Texts(_Texts, generics.ListAPIView[Document]):
+    def get_queryset(self) -> QuerySet[Document]:
+        form = SearchForm(self.request.query_params)
+        return selectors.search(self.project, **(form.cleaned_data if form.is_valid() else {})).defer(None)
+
+    @extend_schema(parameters=_FILTERS)
+    def get(self, request: Request, slug: str) -> Response:
+        """A project's texts with their gold."""
+        return self.list(request)
+
+    @extend_schema(request=NewTextSerializer(many=True), responses=ImportedSerializer)
+    def post(self, request: Request, slug: str) -> Response:
+        """Import a list of texts. A bad one is named under `problems`, and the good ones go in."""
+        records: object = request.data
+        if not isinstance(records, list) or len(records) > MAX_TEXTS_PER_REQUEST:
+            raise InputError(f"send a list of up to {MAX_TEXTS_PER_REQUEST:,} texts")
+        entries = [_entry(number, record) for number, record in enumerate(records, 1)]
+        return Response(ImportedSerializer(import_texts(self.project, entries)).data)
+
+
+class OneText(_Texts, generics.RetrieveAPIView[Document]):
+    """One text with its gold."""
+
+
+def _entry(number: int, record: object) -> Text | Problem:
+    try:
+        return read_text(record)
+    except InputError as error:
+        return Problem(f"text {number}", str(error))
