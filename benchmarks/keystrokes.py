@@ -35,9 +35,8 @@ def main() -> None:
         "trained": [suggest(text, detector) for text in texts],
     }
     print(f"{arguments.on}: {len(texts)} texts, {sum(len(text.mentions) for text in texts):,} references\n")
-    print(
-        f"{'suggestions':12}{'mouse and keys':>16}{'a text':>8}{'share':>7}{'keyboard alone':>18}{'a text':>8}{'share':>7}"
-    )
+    headings = (f"{means:>16}{'a text':>8}{'share':>7}" for means in ("mouse and keys", "keyboard alone"))
+    print(f"{'suggestions':12}{'  '.join(headings)}")
     unaided: dict[bool, int] = {}
     for name, suggestions in sources.items():
         cells = []
@@ -66,7 +65,7 @@ def plan(text: Text, suggestions: Sequence[Mention], has_mouse: bool) -> list[Ac
 
 
 class _Page:
-    """What static/js/marking/ does, as far as a plan needs it. Moving by line depends on the window, and is not used."""
+    """What static/js/marking/ does, as far as a plan needs it. Moving by line depends on the window: none does."""
 
     def __init__(self, body: str, suggestions: Sequence[Mention], has_mouse: bool) -> None:
         self.body, self.has_mouse = body, has_mouse

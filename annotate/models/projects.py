@@ -75,7 +75,11 @@ class Document(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["project", "has_gold", "subdomain"], name="document_counts"),
-            models.Index(fields=["project", "disagreement"], name="document_review"),
+            # Holds all that the review queue and progress count by, so that they need not read the texts.
+            models.Index(
+                fields=["project", "disagreement", "id", "versions", "doubts", "item", "subdomain"],
+                name="document_review",
+            ),
         ]
         constraints = [models.UniqueConstraint(fields=["project", "text_id"], name="document_once")]
 

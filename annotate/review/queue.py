@@ -3,7 +3,7 @@
 import json
 
 from django.db import connection
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotate.models import Document, Item, Member, Place, Project
 from reg_core.records import read_mentions
@@ -29,6 +29,12 @@ def update_queue(document: Document) -> None:
         cursor.execute(_UPDATE, [len(versions), doubts, disagreement(versions) if versions else None, document.pk])
 
 
+def requeue(place: Place) -> None:
+    """The same, for a surplus answer that has come to count. A study's places have no text to review."""
+    for document in Document.objects.filter(item=place.item_id).only("body"):
+        update_queue(document)
+
+
 def annotated(project: Project) -> QuerySet[Document]:
     """The texts without gold that someone has finished, most disagreement first."""
     return project.documents.filter(disagreement__isnull=False).order_by("-disagreement", "-pk")
@@ -36,13 +42,16 @@ def annotated(project: Project) -> QuerySet[Document]:
 
 def ready(project: Project) -> QuerySet[Document]:
     """Those that have all their annotators. For the shared subset, that is every annotator in the project."""
-    shared = Item.objects.filter(pool=project.pool_id, tier=Item.Tier.FOR_EVERYONE)
-    everyone = project.members.filter(role=Member.Role.ANNOTATOR).count()
-    return annotated(project).filter(versions__gte=project.per_text).exclude(item__in=shared, versions__lt=everyone)
+    return annotated(project).exclude(_lacks_annotators(project))
+
+
+def ready_after(project: Project, disagreement: float, pk: int) -> QuerySet[Document]:
+    """The queue below a position in it, so that a text that was left for later does not keep coming back."""
+    return ready(project).filter(Q(disagreement__lt=disagreement) | Q(pk__lt=pk), disagreement__lte=disagreement)
 
 
 def incomplete(project: Project) -> QuerySet[Document]:
-    return annotated(project).exclude(pk__in=ready(project))
+    return annotated(project).filter(_lacks_annotators(project))
 
 
 def doubted(project: Project) -> QuerySet[Document]:
@@ -56,3 +65,9 @@ def unanimous(project: Project) -> QuerySet[Document]:
 def skipped(project: Project) -> QuerySet[Document]:
     skips = project.assignments.exclude(skip_reason="").values("document")
     return Document.objects.filter(pk__in=skips, has_gold=False).order_by("-pk")
+
+
+def _lacks_annotators(project: Project) -> Q:
+    shared = Item.objects.filter(pool=project.pool_id, tier=Item.Tier.FOR_EVERYONE)
+    everyone = project.members.filter(role=Member.Role.ANNOTATOR).count()
+    return Q(versions__lt=project.per_text) | Q(versions__lt=everyone, item__in=shared)

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Prefetch
@@ -12,7 +13,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from annotate import jobs
 from annotate.access import researcher_view, signed_in
-from annotate.models import Assignment, Project
+from annotate.models import Assignment, Document, Project
 from annotate.review import queue, services
 from annotate.review.api import review_record
 from annotate.workbench.guidelines import guidelines_of
@@ -24,6 +25,11 @@ _LISTS = {
     "incomplete": ("Still being annotated", queue.incomplete),
     "skipped": ("Skipped", queue.skipped),
 }
+
+
+class PositionForm(forms.Form):
+    disagreement = forms.FloatField()
+    pk = forms.IntegerField()
 
 
 @require_safe
@@ -46,9 +52,14 @@ def review_queue(request: HttpRequest, project: Project) -> HttpResponse:
 @require_safe
 @researcher_view
 def review_next(request: HttpRequest, project: Project) -> HttpResponse:
-    if pk := queue.ready(project).values_list("pk", flat=True).first():
+    position = PositionForm(request.GET)
+    waiting = queue.ready_after(project, **position.cleaned_data) if position.is_valid() else queue.ready(project)
+    if pk := waiting.values_list("pk", flat=True).first():
         return redirect("review-text", project.slug, pk)
-    messages.success(request, "Every text that was ready has been reviewed.")
+    if queue.ready(project).exists():
+        messages.info(request, "That was the end of the queue. These texts still wait.")
+    else:
+        messages.success(request, "Every text that was ready has been reviewed.")
     return redirect("review", project.slug)
 
 
@@ -63,6 +74,7 @@ def review_text(request: HttpRequest, project: Project, pk: int) -> HttpResponse
         "project": project,
         "document": document,
         "review": review_record(document),
+        "onward": _onward(project, document),
         "versions": [replace(document.as_text([], name), mentions=marks) for name, marks in versions.items()],
         "doubts": [
             (name, mention, document.body[mention.start : mention.end])
@@ -89,3 +101,10 @@ def set_offered(request: HttpRequest, project: Project, pk: int) -> HttpResponse
     services.set_offered(document, is_offered)
     messages.success(request, f"“{document.title}” {'is offered again' if is_offered else 'goes to nobody new'}.")
     return redirect(reverse("review", args=[project.slug], query={"show": "skipped"}))
+
+
+def _onward(project: Project, document: Document) -> str:
+    """Where the reviewer goes from this text: down the queue, or back to a text that is not in it."""
+    if document.disagreement is None:
+        return document.get_absolute_url()
+    return reverse("review-next", args=[project.slug], query={"disagreement": document.disagreement, "pk": document.pk})

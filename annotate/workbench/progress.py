@@ -6,6 +6,7 @@ from django.db.models import Count, Q, Sum
 
 from annotate.accounts.names import display_name
 from annotate.models import Member, Project
+from annotate.review.queue import annotated
 
 
 @dataclass
@@ -40,10 +41,12 @@ class Work:
 
 def by_subdomain(project: Project) -> list[TextCounts]:
     """The whole project, and then each subdomain."""
-    rows = project.documents.values_list("subdomain").annotate(
-        texts=Count("pk"), annotated=Count("disagreement"), in_gold=Count("pk", filter=Q(has_gold=True))
+    waiting = dict(annotated(project).order_by().values_list("subdomain").annotate(Count("pk")))
+    counts = project.documents.values_list("subdomain").annotate(
+        texts=Count("pk"), in_gold=Count("pk", filter=Q(has_gold=True))
     )
-    return [TextCounts("All", *_totals(list(rows))), *(TextCounts(*row) for row in rows.order_by("subdomain"))]
+    rows = [(name, texts, waiting.get(name, 0), gold) for name, texts, gold in counts.order_by("subdomain")]
+    return [TextCounts("All", *_totals(rows)), *(TextCounts(*row) for row in rows)]
 
 
 def by_annotator(project: Project) -> list[Work]:

@@ -17,7 +17,7 @@ from reg_core.records import clean_string, mention_records, read_mentions
 
 # Plain SQL, because these run for every text, and compiling them through the ORM would take longer than running them.
 _PLACES_TEXT = """
-    SELECT document.id, text_id, title, subdomain, source, profile, body, has_gold, quota,
+    SELECT document.id, text_id, title, subdomain, split, source, profile, body, has_gold, quota,
         (SELECT id FROM annotate_assignment WHERE place_id = %s) AS assignment_id
     FROM annotate_document AS document JOIN annotate_item AS item ON item.id = item_id WHERE item_id = %s
 """
@@ -84,10 +84,11 @@ def save_marks(assignment: Assignment, save: Save) -> None:
     assignment.skip_reason = "" if save.done else reason or assignment.skip_reason
     if save.done and not assignment.finished_at:
         assignment.finished_at = timezone.now()
-    if assignment.place and (reason or assignment.finished_at or _is_running_out(assignment.place, assignment.project)):
-        with handout.locked(assignment.project.pool_id):
+    place = assignment.place
+    if place and (reason or assignment.finished_at or _is_running_out(place)):
+        with handout.locked(place.pool_id):
             _write(assignment, has_changed)
-            _move_place(assignment, assignment.place)
+            _move_place(assignment, place)
     else:  # a draft is in no report, and need not wait for the pool
         with transaction.atomic():
             _write(assignment, has_changed)
@@ -116,13 +117,13 @@ def _move_place(assignment: Assignment, place: Place) -> None:
     elif assignment.skip_reason:
         handout.release(place)  # which may count someone's surplus answer
     else:
-        handout.renew(assignment.project.pool, place)
+        handout.renew(place.pool, place)
         return
     update_queue(assignment.document)
 
 
-def _is_running_out(place: Place, project: Project) -> bool:
-    return place.state != Place.State.HELD or place.expires_at - timezone.now() < project.pool.hold / 2
+def _is_running_out(place: Place) -> bool:
+    return place.state != Place.State.HELD or place.expires_at - timezone.now() < place.pool.hold / 2
 
 
 def _stale() -> Conflict:

@@ -38,7 +38,8 @@ def own_texts(request: HttpRequest, slug: str) -> HttpResponse:
     member = membership(signed_in(request), slug)
     own = member.project.assignments.filter(annotator=member.user_id).select_related("document").order_by("-pk")
     page = Paginator(own.defer("document__body", "document__gold"), _PAGE_SIZE).get_page(request.GET.get("page"))
-    return render(request, "workbench/own_texts.html", {"project": member.project, "page": page})
+    tab = "Annotate" if member.is_researcher else "Your texts"
+    return render(request, "workbench/own_texts.html", {"project": member.project, "page": page, "tab": tab})
 
 
 @researcher_view

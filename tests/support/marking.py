@@ -2,8 +2,10 @@
 
 from playwright.sync_api import expect
 
+from annotate.models import Assignment
 from reg_core.tokens import tokenize
 
+ANNOTATE = "/p/pilot-corpus/annotate/"
 _CENTRE = """(offset) => {
     const node = document.getElementById("passage").firstChild, range = new Range(), characters = [...node.data];
     range.setStart(node, characters.slice(0, offset).join("").length);
@@ -47,6 +49,11 @@ def expect_text(page, title):
 
 def expect_saved(page):
     expect(page.locator("#saved")).to_have_text("Saved")
+
+
+def stored():
+    """The marks on the newest assignment."""
+    return keys_of(Assignment.objects.latest("pk").mentions)
 
 
 def keys_of(records):

@@ -3,6 +3,9 @@
 import { byId } from "./dom.js";
 import { isGap, sameSpan } from "./marks.js";
 
+// A touch screen's stand-in for Alt.
+const isByLetter = () => byId("by-letter").ariaPressed === "true";
+
 // `commands` adds to the shared ones; a button names its command in data-command.
 export function connect(editor, commands) {
   const all = {
@@ -14,6 +17,11 @@ export function connect(editor, commands) {
     repeats: () => editor.markRepeats(),
     next: () => editor.step(1),
     previous: () => editor.step(-1),
+    wordBefore: () => movement(editor, "ArrowLeft")(),
+    wordAfter: () => movement(editor, "ArrowRight")(),
+    shorter: () => editor.select(editor.words.nudged(editor.selection, "end", -1, isByLetter())),
+    longer: () => editor.select(editor.words.nudged(editor.selection, "end", 1, isByLetter())),
+    byLetter: (button) => (button.ariaPressed = !isByLetter()),
     undo: () => editor.undo(),
     redo: () => editor.redo(),
     ...commands,
@@ -87,6 +95,8 @@ function followPointer(editor) {
   const { passage } = editor;
   let anchor = null;
   let latest = null;
+  let before = null;
+  const byCharacter = (event) => event.altKey || isByLetter();
   const stretchTo = (part) => {
     const span = { start: Math.min(anchor.start, part.start), end: Math.max(anchor.end, part.end) };
     editor.pointAt(span, part.start < anchor.start ? "start" : "end");
@@ -95,17 +105,19 @@ function followPointer(editor) {
     if (event.button) return;
     editor.focus();
     passage.node.setPointerCapture(event.pointerId);
-    const [gap, part] = [passage.gapAt(event), passage.partAt(event)];
+    const [gap, part] = [passage.gapAt(event), passage.partAt(event, byCharacter(event))];
     if (!part) return;
     anchor = event.shiftKey && !isGap(editor.selection) ? editor.selection : part;
-    latest = part;
-    const around = !event.altKey && editor.spanAround(part);
+    [latest, before] = [part, editor.selection];
+    const around = !byCharacter(event) && editor.spanAround(part);
     if (event.shiftKey) stretchTo(part);
     else editor.pointAt(gap ?? (around && !sameSpan(around, editor.selection) ? around : part));
   });
   passage.node.addEventListener("pointermove", (event) => {
-    const part = anchor && passage.partAt(event);
+    const part = anchor && passage.partAt(event, byCharacter(event));
     if (part && !sameSpan(part, latest)) stretchTo((latest = part));
   });
+  // The finger was only scrolling.
+  passage.node.addEventListener("pointercancel", () => before && editor.pointAt(before));
   passage.node.addEventListener("lostpointercapture", () => (anchor = null));
 }

@@ -1,7 +1,7 @@
 // Draws marks on a layer behind the text. The text is one untouched node, so marking cannot move it.
 
 import { byId, element } from "./dom.js";
-import { contains, isGap } from "./marks.js";
+import { contains, isGap, sameSpan } from "./marks.js";
 
 const NESTING_PX = 4;
 const TAG_PX = 16;
@@ -42,7 +42,8 @@ export class Passage {
 
   select(span) {
     this.selection = span;
-    this.cursor.replaceChildren(...(span ? this.#boxes(span, "selected", 0) : []));
+    const look = this.spans.some((drawn) => sameSpan(drawn, span)) ? "selected" : "selected bare";
+    this.cursor.replaceChildren(...this.#boxes(span, look, 0));
   }
 
   reveal() {
@@ -54,12 +55,12 @@ export class Passage {
     return this.gaps.find(([, tag]) => [tag, tag.parentNode].some((part) => isHit(part.getBoundingClientRect())))?.[0];
   }
 
-  // The word nearest to a pointer, or with Alt the character.
-  partAt({ clientX, clientY, altKey }) {
+  // The word nearest to a pointer, or the character.
+  partAt({ clientX, clientY }, byCharacter) {
     const origin = this.node.getBoundingClientRect();
     const point = [clientX - origin.left, clientY - origin.top];
     const token = this.#nearest(this.words.tokens, ...point);
-    return altKey ? this.#nearest(this.words.characters(token), ...point) : token;
+    return byCharacter ? this.#nearest(this.words.characters(token), ...point) : token;
   }
 
   // The word on the line above (-1) or below (1).

@@ -7,7 +7,7 @@ import { count, sameSpan } from "../marking/marks.js";
 import { drafts, request, trouble } from "../marking/server.js";
 import { editOptions } from "./options.js";
 
-const { url, options: optionsUrl, after, drafts: draftKey } = byId("bench").dataset;
+const { url, options: optionsUrl, onward, drafts: draftKey } = byId("bench").dataset;
 const record = JSON.parse(byId("review").textContent);
 // A draft is of no use once the gold or the annotators' marks have changed under it.
 const basis = JSON.stringify([record.revision, record.agreed, record.disputes]);
@@ -18,6 +18,7 @@ const editor = new Editor({ undecidedLabel: () => "disputed", onChange: keepDraf
 connect(editor, {
   adopt,
   finish,
+  later: () => location.assign(onward),
   options: () => editOptions(editor, optionsUrl),
   nextDispute: () => editor.step(1, editor.undecided),
   restart: () => editor.change({ marks: record.agreed, undecided: record.disputes }, "Back to the annotators’ marks."),
@@ -79,5 +80,5 @@ async function finish() {
   if (answer.status !== 200) return editor.say(`${trouble(answer)} Nothing was saved, so try again.`, true);
   isAtRisk = false;
   drafts.drop(draftKey);
-  location.assign(after);
+  location.assign(onward);
 }

@@ -15,7 +15,7 @@ const { next: nextUrl, assignment: assignmentUrl, drafts: draftPrefix } = byId("
 const urlOf = (id) => assignmentUrl.replace(/0\/$/, `${id}/`);
 
 const clock = new Clock();
-let task, outbox, isLoading, isWarned;
+let task, outbox, isLoading, isWarned, lastId;
 
 const editor = new Editor({
   undecidedLabel: ({ role }) => `${task.practice ? "should be" : "suggested"} ${role}`,
@@ -26,6 +26,7 @@ const editor = new Editor({
 connect(editor, {
   accept,
   acceptAll,
+  back,
   finish,
   skip,
   unsure: () => toggleUnsure(editor),
@@ -50,7 +51,8 @@ async function load(wanted) {
   history.replaceState(null, "", wanted && answer.data.id === Number(wanted) ? `?assignment=${wanted}` : location.pathname);
   byId("bench").hidden = answer.status !== 200;
   byId("all-done").hidden = answer.status !== 204;
-  byId("trouble").textContent = answer.status === 200 || answer.status === 204 ? "" : trouble(answer);
+  const comfort = draft ? " Your unsent marks are kept in this browser." : "";
+  byId("trouble").textContent = answer.status === 200 || answer.status === 204 ? "" : trouble(answer) + comfort;
   if (isPassing(answer.status)) setTimeout(() => load(wanted), RETRY_MS);
   if (answer.status === 204) byId("all-done").focus();
   if (answer.status !== 200) return;
@@ -71,6 +73,7 @@ function open(record, unsent) {
   editor.open(task, mentions, undecided, task.locked);
   if (expected) showDifferences(editor, expected);
   else if (task.locked) editor.say("This text has been reviewed, so its marks can no longer change.");
+  else if (task.done) editor.say("You have finished this text. You can change it until it is reviewed.");
   else if (undecided.length) editor.say(`${editor.describe(editor.selection)}. Dashed marks are suggestions: accept or reject them.`);
   else editor.say(`Select the words that refer to ${task.text.title}, and give them a role.`);
 }
@@ -83,6 +86,7 @@ function showHeading() {
   Object.assign(byId("state"), { textContent: state, hidden: !state });
   byId("finish-label").textContent = locked || done ? "Next text" : practice ? "Check" : "Finish";
   byId("skip").hidden = done;
+  byId("back").hidden = !lastId || lastId === task.id;
   for (const button of document.querySelectorAll("[data-edits]")) button.disabled = locked;
 }
 
@@ -101,7 +105,17 @@ function save(more = {}) {
 
 function onSaved({ mentions, done, skip_reason: skipped }, { revision, practice }) {
   if (done && practice) open({ ...task, mentions, revision, practice, done, locked: true });
-  else if (done || skipped) load();
+  else if (done || skipped) moveOn();
+}
+
+function moveOn() {
+  lastId = task.id;
+  load();
+}
+
+function back() {
+  if (outbox.waiting) editor.say("Wait until these marks are saved.", true);
+  else if (!isLoading) load(lastId);
 }
 
 async function onConflict(latest, reason) {
@@ -129,7 +143,7 @@ function acceptAll() {
 // A text that looks unfinished takes a second press, so that a doubled key cannot finish one unread.
 function finish() {
   if (isLoading) return;
-  if (task.locked || (task.done && !outbox.waiting)) return load();
+  if (task.locked || (task.done && !outbox.waiting)) return moveOn();
   const waiting = editor.undecided.length;
   if (!isWarned && (waiting || !editor.marks.length)) {
     isWarned = true;

@@ -3,8 +3,10 @@ from dataclasses import replace
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from annotate.corpus.importing import import_texts
+from annotate.models import Place
 from annotate.projects.services import set_per_text, set_shared_size
 from annotate.review import queue
 from annotate.review.merging import agreed, disputes
@@ -58,6 +60,30 @@ def test_a_shared_text_waits_for_every_annotator(project, add_annotator):
         assert not queue.ready(project)
         save_marks(next_assignment(project, annotator), Save(0, [], done=True))
     assert ids(queue.ready(project)) == ["t1"]
+
+
+def test_a_surplus_answer_that_comes_to_count_joins_the_queue(project, add_annotator):
+    import_texts(project, [marked_text(FULL)], unmarked=True)
+    late = next_assignment(project, add_annotator("ann"))
+    Place.objects.update(expires_at=timezone.now())
+    next_assignment(project, add_annotator("bob"))
+    save_marks(late, Save(0, [], done=True))
+    assert not queue.ready(project)
+    Place.objects.update(expires_at=timezone.now())
+    assert next_assignment(project, add_annotator("cyd")) is None
+    assert ids(queue.ready(project)) == ["t1"]
+
+
+def test_texts_left_for_later_do_not_come_back_until_the_end_of_the_queue(project, researcher, client_for):
+    for text_id, other in {"near": NEAR, "far": FAR, "as near": NEAR}.items():
+        annotate(project, text_id, FULL, other)
+    client, seen = client_for(researcher), []
+    page = client.get("/p/pilot-corpus/review/next/?disagreement=nan&pk=x", follow=True)
+    for _ in range(3):
+        seen.append(page.context["document"].text_id)
+        page = client.get(page.context["onward"], follow=True)
+    assert seen == ["far", "as near", "near"]
+    assert "These texts still wait" in page.text
 
 
 def test_accepting_unanimous_texts_leaves_disputed_doubted_and_incomplete_ones(project, researcher, client_for):

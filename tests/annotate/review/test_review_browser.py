@@ -28,6 +28,8 @@ def test_a_reviewer_settles_each_disagreement_and_corrects_a_type_and_its_option
     expect(page.locator("#dispute-title")).to_have_text("Disagreement 1 of 3")
     expect(page.get_by_role("complementary")).to_contain_text("With the article?")
     expect(page.locator("#readings button").first).to_contain_text("ann, cyd")
+    press(page, "q")
+    page.get_by_role("link", name="Mira Voss").click()
     page.get_by_text("Each annotator’s whole version").click()
     assert_accessible(page)
     press(page, "1", "2", "z", "1", "Enter")
@@ -46,6 +48,7 @@ def test_a_reviewer_settles_each_disagreement_and_corrects_a_type_and_its_option
     expect(page.locator("#message")).to_contain_text("has the type name")
     press(page, "Enter")
     expect_text(page, "Review")
+    assert_accessible(page)
 
     document = project.documents.get()
     assert keys_of(document.gold) == [mention.key for mention in gold.mentions]

@@ -1,0 +1,104 @@
+import pytest
+from playwright.sync_api import Error, expect
+
+from annotate.models import Assignment, Document
+from annotate.review.services import store_gold
+from tests.support.browser import assert_accessible
+from tests.support.marking import ANNOTATE, expect_saved, expect_text, press, stored
+from tests.support.texts import invented_texts
+
+SAVES = "**/api/v1/assignments/*/"
+
+
+def test_a_text_finished_offline_outlasts_a_reload_that_fails(start):
+    page = start(invented_texts(1))
+    page.context.set_offline(True)
+    press(page, "s", "ArrowRight", "o", "Enter")
+    expect(page.locator("#advice")).to_contain_text("kept in this browser")
+    with pytest.raises(Error, match="INTERNET_DISCONNECTED"):
+        page.reload()
+    assert stored() == []
+    context = page.context
+    page.close()
+    context.set_offline(False)
+    page = context.new_page()
+    page.goto(ANNOTATE)
+    expect_text(page, "No texts are left for you")
+    assert stored() == [(0, 4, "subject"), (5, 10, "object")]
+    assert Assignment.objects.get().finished_at
+
+
+def test_marks_outlast_the_network_a_lost_answer_and_a_stale_tab(start):
+    (text,) = invented_texts(1)
+    page = start([text])
+    stale = page.context.new_page()
+    stale.goto(ANNOTATE)
+    expect_saved(stale)
+
+    def lose_the_answer(route):
+        if route.request.method != "PUT":
+            return route.continue_()
+        if not Assignment.objects.get().revision:
+            route.fetch()
+        return route.abort()
+
+    page.route(SAVES, lose_the_answer)
+    press(page, "s")
+    expect(page.locator("#saved")).to_have_text("Waiting for the network")
+    press(page, ".", "s")
+    page.reload()
+    expect(page.locator("#mark-count")).to_have_text("2")
+    expect(page.locator("#saved")).to_have_text("Waiting for the network")
+    assert len(stored()) == 1
+    page.unroute(SAVES)
+    page.evaluate("dispatchEvent(new Event('online'))")
+    expect_saved(page)
+    newer = stored()
+    assert len(newer) == 2
+
+    press(stale, "o", "End", "o")
+    expect(stale.get_by_role("dialog")).to_contain_text("Newer marks were saved")
+    assert stored() == newer
+    assert_accessible(stale)
+    stale.get_by_role("button", name="Add this page’s marks").click()
+    expect(stale.locator("#mark-count")).to_have_text("3")
+    expect_saved(stale)
+    assert stored() == [*newer, (len(text.body) - 6, len(text.body) - 1, "object")]
+    assert stale.evaluate("localStorage.length") == 0
+
+
+def test_an_earlier_revision_is_restored_and_that_can_be_undone(start):
+    page = start(invented_texts(1))
+    for keys in (["s"], ["ArrowRight", "o"], ["x"], ["Home", "x"]):
+        press(page, *keys)
+        expect_saved(page)
+    page.reload()
+    expect_saved(page)
+    press(page, "h")
+    expect(page.locator("#revisions li")).to_have_count(4)
+    assert_accessible(page)
+    page.get_by_role("button", name="Restore revision 2").click()
+    expect(page.locator("#mark-count")).to_have_text("2")
+    expect_saved(page)
+    assert stored() == [(0, 4, "subject"), (5, 10, "object")]
+    press(page, "z")
+    expect_saved(page)
+    assert stored() == []
+
+
+def test_the_last_text_can_be_changed_until_it_is_reviewed(start):
+    page = start(invented_texts(2))
+    first = Assignment.objects.get()
+    press(page, "s", "Enter")
+    expect(page.get_by_role("button", name="Last text")).to_be_visible()
+    press(page, "b")
+    expect(page.locator("#state")).to_have_text("Finished")
+    press(page, "o")
+    expect_saved(page)
+    store_gold(Document.objects.get(assignments=first), [])
+    press(page, "p")
+    expect(page.get_by_role("dialog")).to_contain_text("has been reviewed")
+    page.get_by_role("button", name="Use the saved marks").click()
+    expect(page.locator("#state")).to_have_text("Reviewed")
+    first.refresh_from_db()
+    assert [mark["role"] for mark in first.mentions] == ["object"]
