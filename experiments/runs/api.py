@@ -9,25 +9,17 @@ from rest_framework import generics
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
-from rest_framework.views import APIView
 
 from annotate import jobs
-from annotate.access import researched_project, signed_in
-from annotate.models import Job, Project
+from annotate.access import signed_in
+from annotate.api.scopes import InProject
+from annotate.models import Job
 from experiments.models.runs import Run, TrainedModel
 from experiments.runs import serializers, shelf, trials
 from experiments.runs.selectors import counted_runs
 
 
-class _InProject(APIView):
-    project: Project
-
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
-        self.project = researched_project(signed_in(request), kwargs["slug"])
-
-
-class _Models(_InProject, generics.GenericAPIView[TrainedModel]):
+class _Models(InProject, generics.GenericAPIView[TrainedModel]):
     queryset = TrainedModel.objects.none()  # for the schema
     serializer_class = serializers.TrainedModelSerializer
 
@@ -46,7 +38,7 @@ class ModelDetail(_Models, generics.RetrieveDestroyAPIView[TrainedModel]):
         shelf.delete_model(instance)
 
 
-class _Runs(_InProject, generics.GenericAPIView[Run]):
+class _Runs(InProject, generics.GenericAPIView[Run]):
     queryset = Run.objects.none()  # for the schema
     serializer_class = serializers.RunSerializer
 
@@ -65,7 +57,7 @@ class RunDetail(_Runs, generics.RetrieveDestroyAPIView[Run]):
         shelf.delete_run(instance)
 
 
-class StartPrediction(_InProject):
+class StartPrediction(InProject):
     @extend_schema(request=serializers.TypedSlotSerializer, responses={202: serializers.PredictionSerializer})
     def post(self, request: Request, slug: str, pk: int) -> Response:
         """Ask a model for one reference. A worker answers: ask the `Location` until `result` is there."""
@@ -75,7 +67,7 @@ class StartPrediction(_InProject):
         return _accepted(serializers.PredictionSerializer, job, reverse("api-prediction", args=[slug, job.pk]))
 
 
-class StartRewrite(_InProject):
+class StartRewrite(InProject):
     @extend_schema(request=serializers.TypedTextSerializer, responses={202: serializers.RewriteSerializer})
     def post(self, request: Request, slug: str, pk: int) -> Response:
         """Give a text natural references. A worker answers: ask the `Location` until `result` is there."""
@@ -85,7 +77,7 @@ class StartRewrite(_InProject):
         return _accepted(serializers.RewriteSerializer, job, reverse("api-rewrite", args=[slug, job.pk]))
 
 
-class _Answer(_InProject):
+class _Answer(InProject):
     serializer_class: type[Serializer[Job]]
     work: Callable[..., jobs.Outcome]
 

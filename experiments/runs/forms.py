@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.http import QueryDict
 from django.utils.html import format_html
 
 from annotate.forms import encoding_field
@@ -18,6 +19,10 @@ from reg_core.systems import SYSTEMS
 
 def _name_field(help_text: str, required: bool = False) -> forms.CharField:
     return forms.CharField(max_length=MAX_NAME_LENGTH, required=required, help_text=help_text)
+
+
+def _seed_field() -> forms.IntegerField:
+    return forms.IntegerField(min_value=0, max_value=2**32 - 1, initial=1)
 
 
 def _passage_field(label: str, help_text: str = "", rows: int = 2) -> forms.CharField:
@@ -86,7 +91,7 @@ class TrainForm(forms.Form):
         initial="names",
     )
     epochs = forms.IntegerField(min_value=1, max_value=1000, required=False, help_text="By default, the size’s own.")
-    seed = forms.IntegerField(min_value=0, max_value=2**32 - 1, initial=1)
+    seed = _seed_field()
 
     def recipe(self) -> Recipe:
         return Recipe(
@@ -104,11 +109,11 @@ class ModelUploadForm(forms.Form):
 
 
 class OutputUploadForm(TextsForm):
-    name = _name_field("Give the name of an earlier upload to add these texts to it.", required=True)
+    name = _name_field("As tables and studies will show it. An earlier upload’s name adds to that run.", required=True)
     file = forms.FileField(
         label="Output",
         help_text="A line for each slot, in order, with _ for a non-realised one. "
-        "Or the CSV of slots, with its expression column filled in.",
+        "Or the file of slots, with each expression filled in.",
     )
     encoding = encoding_field()
 
@@ -130,17 +135,17 @@ class CompareForm(TextsForm):
     match = forms.ChoiceField(
         label="Matching",
         required=False,
-        choices={"loose": "Ignore case, accents and punctuation", "case": "Ignore case", "exact": "Exact"},
+        choices={"loose": "Ignore case, accents, punctuation", "case": "Ignore case", "exact": "Exact"},
     )
 
-    def __init__(self, project: Project, *arguments: Any) -> None:
-        super().__init__(project, *arguments)
-        self.fields["run"] = _RunsField(
-            project.runs.select_related("model").order_by("pk"),
-            label="Systems",
-            widget=forms.CheckboxSelectMultiple,
-            error_messages={"required": "Choose at least one."},
-        )
+    def __init__(self, project: Project, query: QueryDict | None = None) -> None:
+        """What the query leaves out is taken to be the latest runs, and the first selection."""
+        super().__init__(project, None if query is None else query.copy())
+        runs = project.runs.select_related("model").order_by("pk")
+        self.fields["run"] = _RunsField(runs, label="Systems", widget=forms.CheckboxSelectMultiple)
+        if isinstance(self.data, QueryDict):
+            self.data.setlistdefault("run", [str(run.pk) for run in runs][-MOST_RUNS:])
+            self.data.setdefault("texts", next(iter(self.selections), ""))
 
     def comparison(self) -> Comparison:
         chosen = self.cleaned_data
@@ -154,6 +159,10 @@ class _RunsField(forms.ModelMultipleChoiceField[Run]):
         if not all(pk.isascii() and pk.isdecimal() and len(pk) < 19 for pk in value):
             raise forms.ValidationError("Choose them again.")
         return super().clean(value)
+
+
+class SplitForm(forms.Form):
+    seed = _seed_field()
 
 
 class ProfilesForm(forms.Form):

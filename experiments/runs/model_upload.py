@@ -1,5 +1,6 @@
 """Taking in a model that `regweb train` made."""
 
+import json
 from pathlib import Path
 from typing import get_args
 
@@ -14,7 +15,7 @@ from experiments.runs.files import find_folder, opened_upload, replace_part
 from experiments.runs.running import run_on_held_out
 from experiments.runs.shelf import add_model, find_model, keep_model, start_for
 from reg_core.errors import InputError
-from reg_core.evaluation import run_model
+from reg_core.evaluation import output_record, run_model
 from reg_core.slots import Context, Example, Slot
 from reg_core.systems import Model, load_model
 from reg_core.systems.model import MANIFEST
@@ -42,7 +43,7 @@ def _read(folder: Path) -> Model:
     """The model, once it has shown that it can answer a slot."""
     try:
         trained = load_model(folder)
-        run_model(trained, [_PROBE])
+        _check_storable([trained.info.settings, output_record(run_model(trained, [_PROBE]))])
         is_sound = trained.info.context in get_args(Context) and isinstance(trained.info.settings, dict)
     except InputError:
         raise
@@ -51,3 +52,9 @@ def _read(folder: Path) -> Model:
     if not is_sound:
         raise InputError("the model is incomplete or damaged; zip the whole folder that `regweb train` wrote")
     return trained
+
+
+def _check_storable(value: object) -> None:
+    """Raises ValueError for NaN, NUL and lone surrogates, which PostgreSQL's JSON cannot hold."""
+    if b"\\u0000" in json.dumps(value, ensure_ascii=False, allow_nan=False).encode():
+        raise ValueError("NUL")

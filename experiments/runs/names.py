@@ -1,6 +1,7 @@
 """Models and runs share one set of names in a project, since a model's run is called after it."""
 
 from annotate.models import Project
+from experiments.models import TIE
 from experiments.models.runs import MAX_NAME_LENGTH
 from reg_core.errors import InputError
 from reg_core.records import clean_string
@@ -15,6 +16,8 @@ def clean_name(name: str) -> str:
         raise InputError("the name is empty")
     if name.casefold() == CORPUS:
         raise InputError(f"“{CORPUS}” stands for the corpus’s own expressions; choose another name")
+    if name.casefold() == TIE:
+        raise InputError(f"“{TIE}” is an answer in a preference study; choose another name")
     if name.endswith(FREE_SUFFIX):
         raise InputError(f"“{FREE_SUFFIX.strip()}” marks a model that wrote without options; choose another name")
     return name

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from reg_core.corpus import Text
 from reg_core.evaluation import Match, Output, normalise
+from reg_core.evaluation.measures import human_measures
 from reg_core.realise import capitalise, lead_ins, realise
 from reg_core.slots import Example, examples_of, gaps
 from reg_core.systems import Prediction
@@ -59,6 +60,7 @@ class SlotView(NamedTuple):
     example: Example
     candidates: list[Candidate]
     switched: list[tuple[str, list[Token]]]  # by system
+    distances: list[float | None]  # of each system from the participants; empty where no system has one
 
 
 def passages(text: Text, outputs: Sequence[Output], match: Match) -> list[Passage]:
@@ -82,7 +84,9 @@ def slot_views(text: Text, outputs: Sequence[Output], match: Match) -> Iterator[
         ]
         before = slot.before if len(slot.before) <= _CONTEXT else f"… {slot.before[-_CONTEXT:].partition(' ')[2]}"
         after = slot.after if len(slot.after) <= _CONTEXT else f"{slot.after[:_CONTEXT].rpartition(' ')[0]} …"
-        yield SlotView(index + 1, before, after, example, candidates, switched)
+        distances = [_distance(example, own, match) for own in predictions]
+        has_distance = any(distance is not None for distance in distances)
+        yield SlotView(index + 1, before, after, example, candidates, switched, distances if has_distance else [])
 
 
 def tokens(expression: str, switches: Iterable[tuple[str, float, float, float]]) -> list[Token]:
@@ -128,6 +132,11 @@ def _candidates(example: Example, predictions: Sequence[Prediction], match: Matc
         for key, text in spellings.items()
     ]
     return sorted(rows, key=lambda row: -sum(share.value or share.chosen for share in row.shares))
+
+
+def _distance(example: Example, prediction: Prediction, match: Match) -> float | None:
+    distance, counted = human_measures([example], Output("", [prediction]), match)["distance"]
+    return float(distance[0]) if counted[0] else None
 
 
 def _pooled(shares: Mapping[str, float], match: Match) -> dict[str, float]:

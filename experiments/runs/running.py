@@ -7,6 +7,7 @@ from itertools import groupby
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F
+from django.utils.text import get_text_list
 
 from annotate import jobs
 from annotate.models import Job, Project
@@ -36,7 +37,7 @@ def run(model: TrainedModel, texts: str = "test", free: bool = False, advance: A
     """
     selection, system = find_selection(model.project, texts), loaded(model)
     stored = run_of(model, free)
-    total, done = selection.documents.count(), 0
+    done = 0
     for batch in batches(selection.texts()):
         examples = text_examples(batch, model.context_kind, options=not stored.free)
         if stored.free:
@@ -44,7 +45,7 @@ def run(model: TrainedModel, texts: str = "test", free: bool = False, advance: A
         store_output(stored, batch, examples, run_model(system, examples))
         done += len(batch)
         if advance:
-            advance(done, total)
+            advance(done, selection.size)
     return stored
 
 
@@ -66,7 +67,7 @@ def start_running(
         f"Running {', '.join(each.name for each in runs)} on {selection.phrase}",
         project,
         user,
-        "default" if selection.documents.count() <= _SHORT else "training",
+        "default" if selection.size <= _SHORT else "training",
         models=[[each.model_id, each.free] for each in runs],
         texts=selection.key,
         next_url=next_url or comparison_url("scores", project, runs, selection.key),
@@ -83,11 +84,11 @@ def run_on_held_out(watch: jobs.Watch, model: TrainedModel, summary: str) -> job
     """How a new model's job ends: with output for the texts that it can fairly be scored on."""
     selections = held_out(model.project)
     if not selections:
-        note = "The project has no test split and no study, so there is nothing yet to score it on fairly."
+        note = "The project has no test split and no choice study, so there is nothing yet to score it on fairly."
         return jobs.Outcome(summary, model.get_absolute_url(), [note])
     for selection in selections:
         stored = run(model, selection.key, advance=watch.progress)
-    phrases = " and ".join(selection.phrase for selection in selections)
+    phrases = get_text_list([selection.phrase for selection in selections], "and")
     url = comparison_url("scores", model.project, [stored], selections[0].key)
     return jobs.Outcome(f"{summary} It has been run on {phrases}.", url, action=SEE_SCORES)
 

@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from annotate.models import Document, Project
 from annotate.reports.sources import Source
-from experiments.models.runs import Run
+from experiments.models.runs import Run, RunText
 from experiments.runs.selections import Selection, find_selection
 from experiments.runs.selectors import batches, stored_outputs
 from experiments.runs.shelf import scores_prefix
+from experiments.studies.selectors import SIMULATED_NOTE
 from reg_core.corpus import EMPTY, Text
 from reg_core.errors import InputError
 from reg_core.evaluation import MATCHES, Match, Output, read_output_record, score_report, text_examples
@@ -52,8 +53,9 @@ class Comparison(Source):
 
     def lacking(self) -> list[tuple[Run, int]]:
         """Each run that has no output for some of the selection's texts, and for how many."""
-        counts = ((run, self.selection.documents.filter(~_has_output(run)).count()) for run in self.runs)
-        return [(run, count) for run, count in counts if count]
+        rows = RunText.objects.filter(run__in=self.runs, document__in=self.selection.documents)
+        answered = dict(rows.values_list("run").annotate(Count("document", distinct=True)))
+        return [(run, count) for run in self.runs if (count := self.selection.size - answered.get(run.pk, 0))]
 
     def answered(self, documents: QuerySet[Document] | None = None) -> Iterator[Answered]:
         """Leaves out a text whose marks have changed since a run answered it."""
@@ -88,7 +90,7 @@ class Comparison(Source):
             report += score_report(examples, outputs, self.match, data=f"{self.project.slug}/{self.selection.key}")
         # Two names may differ only in what a slug leaves out.
         figures = [replace(figure, slug=f"switch-{number}") for number, figure in enumerate(report.figures, 1)]
-        return replace(report, figures=figures).with_note(*self._left_out(len(answered)))
+        return replace(report, figures=figures).with_note(*self._notes(len(answered)))
 
     def answers(self) -> Iterator[Sequence[Any]]:
         for text, outputs in self.answered():
@@ -109,8 +111,10 @@ class Comparison(Source):
             for run in self.runs
         }
 
-    def _left_out(self, scored: int) -> Iterator[str]:
-        total, shared = self.selection.documents.count(), self.documents().count()
+    def _notes(self, scored: int) -> Iterator[str]:
+        if self.selection.is_simulated() and not self.project.simulated:  # the sample's tables all say so already
+            yield SIMULATED_NOTE
+        total, shared = self.selection.size, self.documents().count()
         if shared < total:
             yield f"{total - shared:,} of {total:,} texts are left out, because not every system has output for them."
         if scored < shared:

@@ -1,12 +1,14 @@
 """The sets of a project's texts that systems are trained, run and scored on."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from django.db.models import QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from annotate.corpus.selectors import gold_documents, texts_of
 from annotate.models import Document, Pool, Project
+from experiments.models import Study
+from experiments.studies.selectors import answered_texts, counted_trials, is_simulated, study_documents, study_version
 from reg_core.corpus import Text
 from reg_core.errors import InputError
 
@@ -17,26 +19,56 @@ class Selection:
     key: str
     phrase: str  # for the middle of a sentence
     documents: QuerySet[Document]
+    size: int
+    study: Study | None = None  # a choice study, which has its own copy of the marks, and participants' answers
 
     @property
     def label(self) -> str:
-        return self.phrase[0].upper() + self.phrase[1:]
+        return f"{self.phrase[0].upper()}{self.phrase[1:]} ({self.size:,})"
+
+    def has_answers(self) -> bool:
+        return self.study is not None and counted_trials(self.study).exists()
+
+    def is_simulated(self) -> bool:
+        return self.project.simulated or (self.study is not None and is_simulated(self.study))
 
     def texts(self, among: QuerySet[Document] | None = None) -> Iterator[Text]:
-        return texts_of(self.documents if among is None else among)
+        documents = self.documents if among is None else among
+        if self.study is None:
+            return texts_of(documents)
+        # Participants never see a profile, so one that was fetched after the study was made is as good.
+        profiles = dict(documents.values_list("text_id", "profile"))
+        return (replace(text, profile=profiles.get(text.id, "")) for text in answered_texts(self.study, documents))
 
     def version(self) -> str:
-        return str(Pool.objects.get(pk=self.project.pool_id).version)
+        texts = Pool.objects.get(pk=self.project.pool_id).version
+        return f"{texts}/{study_version(self.study)}" if self.study else str(texts)
 
 
 def selections(project: Project) -> list[Selection]:
+    """Those that hold any text, with the ones that training leaves out first."""
     gold = gold_documents(project)
+    sizes = gold.aggregate(
+        test=Count("pk", filter=Q(split="test")), dev=Count("pk", filter=Q(split="dev")), all=Count("pk")
+    )
+    studies = project.studies.filter(kind=Study.Kind.CHOICE).annotate(size=Count("sampled__document")).order_by("-pk")
     every = [
-        Selection(project, "test", "the test split", gold.filter(split="test")),
-        Selection(project, "dev", "the dev split", gold.filter(split="dev")),
-        Selection(project, "gold", "all the gold", gold),
+        Selection(project, "test", "the test split", gold.filter(split="test"), sizes["test"]),
+        *(
+            Selection(
+                project,
+                f"study-{study.slug}",
+                f"the study {study.slug}",
+                study_documents(project, study),
+                study.size,
+                study,
+            )
+            for study in studies
+        ),
+        Selection(project, "dev", "the dev split", gold.filter(split="dev"), sizes["dev"]),
+        Selection(project, "gold", "all the gold", gold, sizes["all"]),
     ]
-    return [selection for selection in every if selection.documents.exists()]
+    return [selection for selection in every if selection.size]
 
 
 def find_selection(project: Project, key: str) -> Selection:
@@ -47,8 +79,8 @@ def find_selection(project: Project, key: str) -> Selection:
 
 
 def held_out(project: Project) -> list[Selection]:
-    return [selection for selection in selections(project) if selection.key not in ("dev", "gold")]
+    return [selection for selection in selections(project) if selection.study or selection.key == "test"]
 
 
 def training_documents(project: Project) -> QuerySet[Document]:
-    return gold_documents(project).exclude(split="test")
+    return gold_documents(project).exclude(split="test").exclude(pk__in=study_documents(project).values("pk"))

@@ -13,13 +13,16 @@ from annotate.models import Job, Project, StoredReport
 from annotate.storage import store_folder, stored_folder
 from experiments.models.runs import Run, TrainedModel
 from experiments.runs.files import SCAFFOLDING, discard, replace_part
-from experiments.runs.names import new_name
+from experiments.runs.names import clean_name, new_name
 from reg_core.errors import InputError
 from reg_core.systems import Model, load_model, save_model
 
 
 def add_model(project: Project, name: str, stem: str, **fields: Any) -> TrainedModel:
-    """A model that is not ready yet, but holds its name."""
+    """A model that is not ready yet, but holds its name. It replaces a failed attempt that has nothing to resume."""
+    failed = project.trained_models.filter(folder="", checkpoint="", job__state=Job.State.FAILED)
+    if attempt := failed.filter(name=clean_name(name) if name.strip() else stem).first():
+        delete_model(attempt)
     with handout.locked(project.pool_id):
         return project.trained_models.create(name=new_name(project, name, stem), **fields)
 

@@ -9,6 +9,7 @@ _pages = [
     path("upload-model/", shelf.upload_model, name="upload-model"),
     path("upload-output/", shelf.upload_output, name="upload-output"),
     path("slots/<slug:texts>.<slug:extension>", shelf.download_slots, name="download-slots"),
+    path("split/", shelf.split, name="split-gold"),
     path("profiles/", shelf.profiles, name="profiles"),
     path("models/<int:model_id>/", shelf.model_page, name="model"),
     path("models/<int:model_id>/download/", shelf.download_model, name="download-model"),

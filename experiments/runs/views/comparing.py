@@ -1,14 +1,16 @@
 """Runs set against each other: their scores, their passages, and a preference study between them."""
 
+from dataclasses import replace
 from typing import Any
 
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from annotate.access import researcher_view, signed_in
-from annotate.forms import errors_as_messages, errors_on
+from annotate.forms import errors_as_messages
 from annotate.models import Project
 from annotate.reports.store import current_report
 from experiments.runs.addresses import comparison_url
@@ -24,8 +26,8 @@ from experiments.runs.scores import Comparison
 def scores(request: HttpRequest, project: Project) -> HttpResponse:
     form = CompareForm(project, request.GET)
     context = _frame(form)
-    if form.is_valid() and (comparison := form.comparison()).documents().exists():
-        context["shown"] = current_report(comparison)
+    if context.get("has_texts"):
+        context["shown"] = current_report(context["comparison"])
     return render(request, "runs/scores.html", context)
 
 
@@ -38,7 +40,7 @@ def outputs(request: HttpRequest, project: Project) -> HttpResponse:
         comparison = form.comparison()
         documents = comparison.documents().filter(title__icontains=request.GET.get("q", "").strip())
         page = Paginator(documents.order_by("pk").only("title"), 1).get_page(request.GET.get("page"))
-        context["page"] = page
+        context["page"], context["simulated"] = page, comparison.selection.is_simulated()
         for text, answers in comparison.answered(project.documents.filter(pk__in=[each.pk for each in page])):
             context["text"], context["outputs"] = text, answers
             context["passages"] = passages(text, answers, comparison.match)
@@ -68,8 +70,11 @@ def complete(request: HttpRequest, project: Project) -> HttpResponse:
 def to_preference_study(request: HttpRequest, project: Project) -> HttpResponse:
     form = CompareForm(project, request.GET)
     if form.is_valid():
-        with errors_on(form):
-            return redirect(create_preference_study(form.comparison()))
+        with errors_as_messages(request):
+            study = create_preference_study(form.comparison())
+            messages.success(request, "The study is a draft. Check its passages and wording, and then open it.")
+            return redirect(study)
+        return redirect(_address("scores", form.comparison()))
     return render(request, "runs/scores.html", _frame(form))
 
 
@@ -85,6 +90,11 @@ def _frame(form: CompareForm) -> dict[str, Any]:
             "links": {name: _address(route, comparison) for name, route in routes.items()},
             "lacking": lacking,
             "can_complete": any(run.model for run, _ in lacking),
+            "choice_studies": [
+                (each.study, _address("scores", replace(comparison, selection=each)))
+                for each in form.selections.values()
+                if each.study
+            ],
             "has_texts": comparison.documents().exists(),
         }
     return context

@@ -23,8 +23,9 @@ from experiments.runs.outside import slots_as_csv, slots_as_jsonl, start_output_
 from experiments.runs.profiles import start_fetching
 from experiments.runs.running import run_of, start_running
 from experiments.runs.scores import MOST_RUNS
-from experiments.runs.selections import training_documents
+from experiments.runs.selections import held_out, training_documents
 from experiments.runs.selectors import counted_runs
+from experiments.runs.splitting import split_gold, unsplit_documents
 from experiments.runs.training import start_training
 
 _MODELS_ON_A_PAGE = 25
@@ -46,9 +47,8 @@ def systems(request: HttpRequest, project: Project) -> HttpResponse:
         "ticked": runs[-MOST_RUNS:],
         "form": forms.CompareForm(project),
         "defaults": forms.TrainForm(),
-        "training_count": training_documents(project).count(),
     }
-    return render(request, "runs/systems.html", context)
+    return render(request, "runs/systems.html", context | _training_facts(project))
 
 
 @researcher_view
@@ -58,8 +58,7 @@ def train(request: HttpRequest, project: Project) -> HttpResponse:
         with errors_on(form):
             files = form.cleaned_data["corpus"], form.cleaned_data["embeddings"]
             return redirect(start_training(project, signed_in(request), form.recipe(), *files))
-    context = {"project": project, "form": form, "training_count": training_documents(project).count()}
-    return render(request, "runs/train.html", context)
+    return render(request, "runs/train.html", {"project": project, "form": form, **_training_facts(project)})
 
 
 @researcher_view
@@ -76,7 +75,7 @@ def upload_model(request: HttpRequest, project: Project) -> HttpResponse:
 def upload_output(request: HttpRequest, project: Project) -> HttpResponse:
     form = forms.OutputUploadForm(project, posted(request), request.FILES or None, initial=request.GET.dict())
     if form.is_valid():
-        with errors_on(form, "name"):
+        with errors_on(form):
             chosen = [form.cleaned_data[key] for key in ("name", "texts", "file", "encoding")]
             return redirect(start_output_upload(project, signed_in(request), *chosen))
     return render(request, "runs/upload_output.html", {"project": project, "form": form})
@@ -91,6 +90,20 @@ def download_slots(request: HttpRequest, project: Project, texts: str, extension
         raise Http404
     write, media_type = formats[extension]
     return download(write(form.cleaned_data["texts"]), f"{project.slug}-{texts}-slots.{extension}", media_type)
+
+
+@researcher_view
+def split(request: HttpRequest, project: Project) -> HttpResponse:
+    form = forms.SplitForm(posted(request))
+    if form.is_valid():
+        with errors_on(form):
+            sizes = split_gold(project, form.cleaned_data["seed"])
+            messages.success(
+                request, "Split the texts: {train:,} train, {dev:,} dev and {test:,} test.".format_map(sizes)
+            )
+            return redirect("systems", project.slug)
+    counts = {"unsplit_count": unsplit_documents(project).count(), "has_models": project.trained_models.exists()}
+    return render(request, "runs/split.html", {"project": project, "form": form, **counts})
 
 
 @researcher_view
@@ -143,3 +156,12 @@ def delete_run(request: HttpRequest, project: Project, run_id: int) -> HttpRespo
     shelf.delete_run(run)
     messages.success(request, f"Deleted the run “{run.name}”.")
     return redirect("systems", project.slug)
+
+
+def _training_facts(project: Project) -> dict[str, int]:
+    can_split = unsplit_documents(project).exists()
+    return {
+        "training_count": training_documents(project).count(),
+        "can_split": can_split,
+        "should_split": can_split and not held_out(project),
+    }

@@ -55,18 +55,45 @@ def test_the_csv_of_slots_comes_back_filled_in_and_sorted(corpus, upload, resear
     assert stored_lines(corpus) == LINES
 
 
+@pytest.mark.parametrize("as_list", [False, True])
+def test_the_jsonl_of_slots_comes_back_filled_in(corpus, upload, researcher, client_for, as_list):
+    slots = map(json.loads, downloaded(client_for(researcher), "test.jsonl").splitlines())
+    filled = [slot | {"expression": line} for slot, line in zip(slots, LINES, strict=True)][::-1]
+    content = json.dumps(filled, indent=2) if as_list else "\n".join(map(json.dumps, filled))
+    assert upload(content.encode(), "answers.txt").state == "done"
+    assert stored_lines(corpus) == LINES
+
+
+def test_blank_expressions_are_counted_aloud(corpus, upload):
+    rows = "".join(f"{number}.0,{'It' * (number > 3)}\n" for number in range(1, 21))
+    assert upload(f"Line,Expression\n{rows}".encode(), "out.csv").notes == [
+        "Blank expressions were read as non-realised: 3 of 20."
+    ]
+    assert stored_lines(corpus) == ["_"] * 3 + ["It"] * 17
+
+
 @pytest.mark.parametrize(
     ("content", "file_name", "cause"),
     [
-        (b"It\n" * 19, "out.txt", "the output has 19 lines, but the data has 20 references"),
-        (b"It\n" * 19 + b"I\x00t", "out.txt", "line 20 holds a NUL byte"),
-        (b"Zo\xeb\n" * 20, "out.txt", "line 1 is not valid utf-8"),
-        (b"line,expression\n1,It\n1,It\n", "out.csv", "no row has 2"),
-        (b"line,expression\n1,\n", "out.csv", "“expression” is empty"),
+        (b"It\n" * 19, "out.txt", "output has 19 lines, but these texts have 20 slots"),
+        (b"It\n" * 19 + b"I\x00t", "out.txt", "20 holds a NUL byte"),
+        (b"Zo\xeb\n" * 20, "out.txt", "1 is not valid utf-8"),
+        (b"line,expression\n1,It\n", "out.csv", "output has 1 rows, but these texts have 20 slots"),
+        (b"line,expression\n" + b"1,It\n" * 20, "out.csv", "row has 2 under"),
+        (b"\n" * 20, "out.txt", "expression is blank"),
+        (b'{"output": "It"}\n' * 20, "out.jsonl", "1 has no text under “expression”"),
+        (b'{"expression": "\\ud800"}\n' * 20, "out.jsonl", "1 holds a lone surrogate"),
+        (b'{"expression": "It"}\n{', "out.jsonl", "2 is not valid JSON"),
     ],
 )
-def test_a_bad_output_is_refused_whole(corpus, upload, content, file_name, cause):
-    assert cause in upload(content, file_name).summary
+def test_a_bad_output_is_refused_whole_on_its_form(corpus, upload, content, file_name, cause):
+    assert cause in upload(content, file_name).text
+    assert stored_lines(corpus) is None
+
+
+def test_a_large_bad_output_is_refused_by_the_worker(corpus, upload):
+    job = upload(b"The river\n" * 600_000)
+    assert (job.state, job.summary) == ("failed", "the output has 600,000 lines, but these texts have 20 slots")
     assert stored_lines(corpus) is None
 
 

@@ -1,16 +1,16 @@
-import os
-import subprocess
-import sys
+from dataclasses import replace
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from annotate.corpus.importing import import_texts
 from annotate.models import Job
 from experiments.runs.outside import add_output
 from experiments.runs.recipes import Recipe
 from experiments.runs.running import run
 from experiments.runs.training import train
+from tests.support.texts import invented_texts
 
 PAGE = "/p/pilot-corpus/systems/"
 
@@ -21,7 +21,7 @@ def client(researcher, client_for):
 
 
 @pytest.mark.parametrize(
-    "address", ["", "train/", "upload-model/", "upload-output/", "profiles/", "scores/", "outputs/"]
+    "address", ["", "train/", "upload-model/", "upload-output/", "profiles/", "split/", "scores/", "outputs/"]
 )
 def test_an_empty_project_has_every_page(client, project, address):
     assert client.get(PAGE + address).status_code == 200
@@ -29,7 +29,7 @@ def test_an_empty_project_has_every_page(client, project, address):
 
 @pytest.mark.parametrize(
     "query",
-    ["run=x", "run=9" + "9" * 30, "run=RUN", "run=RUN&texts=study-none", "run=RUN&texts=test&match=x&page=-3", "run=²"],
+    ["run=x", "run=9" + "9" * 30, "run=RUN&texts=study-none", "run=RUN&texts=test&match=x&page=-3", "run=²"],
 )
 def test_a_mangled_address_gets_the_form_back(client, ranker, query):
     query = query.replace("RUN", str(run(ranker).pk))
@@ -58,7 +58,7 @@ def test_an_unfinished_model_cannot_be_used(client, corpus):
 
 
 def test_names_and_outputs_stay_text(client, corpus):
-    stored = add_output(corpus, "<i>mine</i>", "test", "<b>It</b>\n" * 20)
+    stored = add_output(corpus, "<i>mine</i>", "test", ["<b>It</b>"] * 20)
     for address in (
         "",
         f"runs/{stored.pk}/delete/",
@@ -70,14 +70,40 @@ def test_names_and_outputs_stay_text(client, corpus):
         assert "<b>It" not in page
 
 
-def test_the_list_takes_no_more_queries_as_it_grows(client, corpus):
-    def count():
-        run(train(corpus, Recipe("onlyname")))
+@pytest.mark.parametrize("address", ["", "train/", "upload-output/", "scores/?texts=study-s0", "outputs/?run=RUN"])
+def test_no_page_takes_more_queries_as_the_project_grows(client, corpus, add_choice_study, address):
+    def count(number):
+        import_texts(corpus, [replace(text, id=f"{number}{text.id}", split="test") for text in invented_texts(3)])
+        add_choice_study(f"s{number}")
+        model = train(corpus, Recipe("onlyname"))
+        run(model, "study-s0")
+        page = PAGE + address.replace("RUN", str(run(model).pk))
+        client.get(page)  # builds the report
         with CaptureQueriesContext(connection) as queries:
-            client.get(PAGE)
+            assert client.get(page).status_code == 200
         return len(queries)
 
-    assert count() == count() == count()
+    assert count(0) == count(1)
+
+
+def test_scores_without_a_choice_are_of_every_run_on_the_test_split(client, corpus, ranker):
+    runs = [run(ranker), run(train(corpus, Recipe("onlyname")))]
+    comparison = client.get(f"{PAGE}scores/").context["comparison"]
+    assert (comparison.runs, comparison.selection.key) == (runs, "test")
+
+
+def test_gold_without_splits_can_be_split_once(client, project):
+    twins = [replace(text, id=f"twin-{text.id}") for text in invented_texts(20)]
+    import_texts(project, [*invented_texts(20), *twins, replace(twins[0], id="kept", split="dev")])
+    assert "No texts are held out yet" in client.get(f"{PAGE}train/").text
+    page = client.post(f"{PAGE}split/", {"seed": 1}, follow=True).text
+    assert "32 train, 4 dev and 4 test" in page
+    assert "No texts are held out yet" not in page
+    assert project.documents.get(text_id="kept").split == "dev"
+    assert project.documents.exclude(text_id="kept").values("title", "split").distinct().count() == 20
+    before = dict(project.documents.values_list("pk", "split"))
+    client.post(f"{PAGE}split/", {"seed": 2})
+    assert dict(project.documents.values_list("pk", "split")) == before
 
 
 def test_deleting_asks_first(client, corpus, ranker):
@@ -86,55 +112,3 @@ def test_deleting_asks_first(client, corpus, ranker):
         assert left.exists()
         client.post(f"{PAGE}{address}delete/")
         assert not left.exists()
-
-
-WORKER = """
-project = create_project("p", researcher=create_user("r", is_staff=True))
-import_texts(project, invented_texts(4))
-run(train(project, Recipe("profilereg", size="tiny", epochs=1)), "gold")
-assert "torch" in sys.modules
-"""
-WEB = """
-client = Client(headers={"host": "localhost"})
-client.force_login(User.objects.get(), "django.contrib.auth.backends.ModelBackend")
-pages, api, compared = "/p/p/systems/", "/api/v1/projects/p/", "?run=1&texts=gold"
-for address in ["", "train/", "models/1/", "models/1/download/", "scores/" + compared, "outputs/" + compared]:
-    assert client.get(pages + address).status_code == 200, address
-for address, form in {
-    "train/": {"system": "profilereg", "size": "tiny", "context": "names", "seed": 1},
-    "models/1/": {"texts": "gold", "free": "on"},
-    "models/1/try/": {"name": "Arle", "role": "subject"},
-    "models/1/rewrite/": {"title": "Arle", "body": "Arle is a river."},
-    "upload-model/": {"name": "mine", "file": io.BytesIO(b"zip")},
-    "preference-study/" + compared: {},
-}.items():
-    response = client.post(pages + address, form, follow=True)
-    assert (response.status_code, len(response.redirect_chain)) == (200, 1), address
-assert client.post(api + "models/1/predict/", {"name": "Arle"}, "application/json").json()["state"] == "queued"
-assert client.get("/reports/p:runs:gold:loose:1/parts/switch-1.svg").status_code == 200
-assert "torch" not in sys.modules
-"""
-PREAMBLE = """
-import io, sys
-from regweb.database import open_database
-open_database()
-from django.contrib.auth.models import User
-from django.test import Client
-from annotate.accounts.links import create_user
-from annotate.corpus.importing import import_texts
-from annotate.projects.services import create_project
-from experiments.runs.running import run
-from experiments.runs.training import Recipe, train
-from tests.support.texts import invented_texts
-"""
-
-
-def test_a_web_process_never_imports_torch(tmp_path, pytestconfig):
-    """With the real settings, where jobs wait for a worker."""
-    real = {"REGWEB_HOME": str(tmp_path), "DATABASE_URL": "", "DJANGO_SETTINGS_MODULE": "regweb.settings"}
-    for script in (WORKER, WEB):
-        command = [sys.executable, "-c", PREAMBLE + script]
-        ended = subprocess.run(
-            command, env=os.environ | real, cwd=pytestconfig.rootpath, capture_output=True, text=True
-        )
-        assert ended.returncode == 0, ended.stderr

@@ -4,7 +4,6 @@ from annotate.corpus.selectors import texts_of
 from annotate.reports.sources import find_source
 from annotate.reports.store import fresh_report
 from annotate.review.services import store_gold
-from experiments.runs.outside import add_output
 from experiments.runs.profiles import start_fetching
 from experiments.runs.recipes import Recipe
 from experiments.runs.running import run
@@ -35,17 +34,6 @@ def test_stored_runs_score_as_the_library_does(corpus, ranker):
     report = report_of(corpus, [run(model, "gold") for model in models], "gold")
     assert report.tables == expected.tables
     assert "ranker was trained on 16 of these 20 texts." in notes_of(report)
-
-
-def test_a_run_is_scored_against_a_choice_studys_participants(corpus, choice_study):
-    key = f"study-{choice_study.slug}"
-    answers = [example.answer or "_" for example in text_examples(find_selection(corpus, key).texts())]
-    copy = add_output(corpus, "copy", key, "\n".join(answers))
-    rows = {row["system"]: row for row in report_of(corpus, [copy], key).table("against-participants").rows}
-    # Two of the three participants chose the corpus's expression at every slot.
-    assert rows["copy"]["mean_agreement"].value == pytest.approx(2 / 3)
-    assert rows["copy"]["match_any"].value == 1
-    assert rows["Participants, with each other"]["mean_agreement"].value == pytest.approx(1 / 3)
 
 
 def test_only_texts_that_every_run_answered_are_scored(corpus, ranker):

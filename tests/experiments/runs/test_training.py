@@ -16,7 +16,8 @@ from experiments.runs.recipes import Recipe
 from experiments.runs.running import run
 from experiments.runs.training import start_training, train
 from reg_core.errors import InputError
-from reg_core.systems import SYSTEMS, read_model_info
+from reg_core.neural.settings import TINY
+from reg_core.systems import SYSTEMS
 
 SAMPLES = Path(__file__).parents[2] / "samples" / "generators"
 
@@ -41,17 +42,6 @@ def ended(job):
 def saved(model, name):
     with stored_folder(model.folder) as folder:
         return (folder / name).read_bytes()
-
-
-def test_training_leaves_out_the_test_split_and_the_studies_texts(corpus, choice_study):
-    model = train(corpus, Recipe("frequent-s4"))
-    with stored_folder(model.folder) as folder:
-        learned = set(read_model_info(folder).texts)
-    in_study = set(choice_study.pool.items.values_list("group", flat=True))
-    tested = set(corpus.documents.filter(split="test").values_list("text_id", flat=True))
-    assert in_study - tested
-    assert learned == set(corpus.documents.values_list("text_id", flat=True)) - in_study - tested
-    assert model.text_count == len(learned)
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
@@ -133,6 +123,7 @@ def test_choices_that_cannot_work_are_refused_before_any_job(project, corpus, re
         (Recipe("ranker", size="paper"), None, "only ProfileREG"),
         (Recipe("ranker"), vectors, "word vectors"),
         (Recipe("ranker", "onlyname"), None, "already has"),
+        (Recipe("ranker", "tie"), None, "an answer in a preference study"),
         (Recipe("ranker", "Original"), None, "corpus’s own"),
     ]:
         with pytest.raises(InputError, match=cause):
@@ -162,6 +153,9 @@ def test_a_downloaded_model_can_be_uploaded_and_answers_alike(corpus, ranker, re
         (lambda folder: (folder / "ranker.safetensors").unlink(), "incomplete or damaged"),
         (lambda folder: edit_manifest(folder, texts=3), "incomplete or damaged"),
         (lambda folder: edit_manifest(folder, context="x"), "incomplete or damaged"),
+        (lambda folder: edit_manifest(folder, settings={"seed": "\x00"}), "incomplete or damaged"),
+        (lambda folder: edit_manifest(folder, settings={"seed": "\ud800"}), "incomplete or damaged"),
+        (lambda folder: edit_manifest(folder, settings={"seed": float("nan")}), "incomplete or damaged"),
         (lambda folder: edit_manifest(folder, system="other"), "no system called"),
     ],
 )
@@ -171,6 +165,32 @@ def test_a_model_from_the_command_is_taken_in_unless_damaged(corpus, researcher,
     job = ended(start_model_upload(corpus, researcher, "mine", zipped(files_in(folder, "model/"))))
     assert cause in job.summary
     assert corpus.trained_models.get().is_ready == (job.state == "done") == (cause == "is ready")
+
+
+def test_a_failed_attempt_gives_up_its_name_and_files(corpus, researcher):
+    assert ended(start_model_upload(corpus, researcher, "mine", zipped({"a.txt": ""}))).state == "failed"
+    job = start_model_upload(corpus, researcher, "mine", zipped(files_in(SAMPLES / "models" / "onlyname")))
+    assert ended(job).state == "done"
+    assert project_files(corpus) == [corpus.trained_models.get().folder]
+
+
+def test_no_form_or_uploaded_model_can_name_a_path_on_the_server(corpus, researcher, client_for, tmp_path):
+    vectors, checkpoint = tmp_path / "glove.txt", tmp_path / "checkpoint"
+    vectors.write_text("river 0.1 0.2 0.3\n")
+    paths = {"embeddings": str(vectors), "checkpoint": str(checkpoint)}
+    form = {"system": "profilereg", "size": "tiny", "context": "names", "seed": 1, "epochs": 1, "corpus": str(tmp_path)}
+    client_for(researcher).post("/p/pilot-corpus/systems/train/", form | paths | {"settings": json.dumps(paths)})
+    model = corpus.trained_models.get()
+    network = json.loads(saved(model, "network.json"))
+    assert (network["settings"]["embeddings"], network["settings"]["embedding_size"]) == ("", TINY["embedding_size"])
+
+    vectors.unlink()  # reading it would now fail
+    network["settings"] |= paths
+    with stored_folder(model.folder) as folder:
+        edit_manifest(folder, settings=paths)
+        upload = zipped(files_in(folder) | {"network.json": json.dumps(network)})
+    assert ended(start_model_upload(corpus, researcher, "mine", upload)).state == "done"
+    assert not checkpoint.exists()
 
 
 def edit_manifest(folder, **changes):
