@@ -6,6 +6,7 @@ urlpatterns = [
     path("healthz", views.health, name="health"),
     path("", include("annotate.urls")),
     path("", include("experiments.urls")),
+    path("", include("experiments.sample.urls")),
 ]
 
 handler400 = views.bad_request

@@ -90,7 +90,7 @@ def test_wikipedia_titles_become_texts_and_missing_ones_are_listed(project, rese
         settings.WIKIPEDIA_API = wikipedia.url
         form = {"titles": "Mount Orrin\nNo such page", "subdomain": "river", "contact": "https://example.org/"}
         client_for(researcher).post(reverse("import", args=[project.slug]), form)
-    assert "wikipedia.org" in project.documents.get(subdomain="river").source
+    assert "CC BY-SA" in project.documents.get(subdomain="river").source
     assert [note.split(":")[0] for note in Job.objects.get().notes] == ["No such page"]
 
 

@@ -1,0 +1,36 @@
+"""How the simulated annotators and participants behave."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import replace
+
+from experiments.models import TIE
+from reg_core.corpus import Mention, Text
+
+_MERIT = {"original": 4, "ranker": 3, "frequent-s4": 1}
+_WEIGHT_OF_A_TIE = 1.5
+
+
+def imperfect_marks(text: Text, rng: random.Random) -> Iterator[Mention]:
+    """The text's marks with the usual slips: one overlooked, an article left out, or the wrong role."""
+    for mention in text.mentions:
+        slip = rng.random()
+        if slip < (0.25 if mention.is_empty else 0.04):
+            continue
+        if slip < 0.3 and text.expression(mention).lower().startswith("the "):
+            yield replace(mention, start=mention.start + len("the "))
+        elif slip < 0.3 and mention.role == "object":
+            yield replace(mention, role="subject", unsure=True)
+        else:
+            yield mention
+
+
+def choose(text: Text, mention: Mention, rng: random.Random) -> str:
+    """Mostly the text's own expression, and always a name at first."""
+    opens = mention.key == text.mentions[0].key
+    others = [option.text for option in mention.options if option.type == "name" or (option.text and not opens)]
+    return text.expression(mention) if rng.random() < 0.6 else rng.choice(others)
+
+
+def prefer(first: str, second: str, rng: random.Random) -> str:
+    return rng.choices([first, second, TIE], [_MERIT[first], _MERIT[second], _WEIGHT_OF_A_TIE])[0]

@@ -1,0 +1,85 @@
+"""Takes the sample through the loop, by the services that the pages use."""
+
+import random
+from collections.abc import Callable
+from functools import partial
+
+from django.contrib.auth.models import User
+
+from annotate.accounts.names import stand_in
+from annotate.corpus.importing import import_texts
+from annotate.models import Project
+from annotate.projects.services import change_settings, create_project, free_slug
+from annotate.review.services import store_gold
+from annotate.workbench.services import Save, next_assignment, save_marks
+from experiments.models import Study
+from experiments.participants.simulation import fill
+from experiments.runs.recipes import Recipe
+from experiments.runs.running import run
+from experiments.runs.training import train
+from experiments.sample import people
+from experiments.sample.texts import sample_texts
+from experiments.studies.services import create_study, open_study
+from reg_core.corpus import Text
+from reg_core.records import mention_records
+
+_ANNOTATORS = ("simulated-1", "simulated-2", "simulated-3")
+_SYSTEMS = ("ranker", "frequent-s4")
+_TO_ANNOTATE = "mekong"
+_TO_REVIEW = ("ghana", "kyoto")
+_IN_STUDIES = ["ada-lovelace", "lisbon", "iceland", "danube"]
+
+
+def create_sample(researcher: User, on_progress: Callable[[int, int], None] = lambda done, total: None) -> Project:
+    project = create_project(free_slug("sample"), "Sample project", researcher)
+    change_settings(project, simulated=True)
+    steps = (_annotate, _run_choice_study, _run_preference_study)
+    for done, step in enumerate(steps):
+        on_progress(done, len(steps))
+        step(project)
+    return project
+
+
+def _annotate(project: Project) -> None:
+    """This leaves some work for the visitor, in the workbench and in the review."""
+    texts = {text.id: text for text in sample_texts()}
+    left = texts.pop(_TO_ANNOTATE)
+    change_settings(project, per_text=len(_ANNOTATORS), suggestions=Project.Suggestions.OFF)
+    import_texts(project, texts.values(), unmarked=True)
+    for name in _ANNOTATORS:
+        _mark_all(project, name, texts)
+    for document in project.documents.exclude(text_id__in=_TO_REVIEW):
+        store_gold(document, mention_records(texts[document.text_id].mentions))
+    import_texts(project, [left], unmarked=True)
+    change_settings(project, suggestions=Project.Suggestions.RULES)
+
+
+def _mark_all(project: Project, name: str, texts: dict[str, Text]) -> None:
+    annotator = stand_in(project, name)
+    while assignment := next_assignment(project, annotator):
+        text = texts[assignment.document.text_id]
+        rng = random.Random(f"{name} {text.id}")  # the order of the texts is random, and the slips need not be
+        marks = mention_records(people.imperfect_marks(text, rng))
+        save_marks(assignment, Save(assignment.revision, marks, done=True, active_seconds=rng.randint(50, 140)))
+
+
+def _run_choice_study(project: Project) -> None:
+    study = _open(project, "choice", title="Choose the expressions", per_item=6, per_participant=2)
+    rng = random.Random(1)
+    fill(study, rng, choose=partial(people.choose, rng=rng))
+    for system in _SYSTEMS:
+        run(train(project, Recipe(system)), f"study-{study.slug}")
+
+
+def _run_preference_study(project: Project) -> None:
+    systems = ["original", *_SYSTEMS]
+    study = _open(project, "preference", title="Compare two versions", systems=systems, per_item=5, per_participant=4)
+    rng = random.Random(1)
+    fill(study, rng, prefer=partial(people.prefer, rng=rng))
+
+
+def _open(project: Project, kind: str, **settings: object) -> Study:
+    slug = free_slug(f"{project.slug}-{kind}")
+    study = create_study({"slug": slug, "kind": kind, "texts": _IN_STUDIES, "sample": "100%", **settings}, project)
+    open_study(study)
+    return study

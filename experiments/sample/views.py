@@ -1,0 +1,21 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from annotate import jobs
+from annotate.access import require_researcher, signed_in
+from experiments.sample.project import create_sample
+
+
+@require_POST
+def start_sample(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    require_researcher(user)
+    return redirect(jobs.start(build_sample, "Create the sample project", None, user))
+
+
+def build_sample(watch: jobs.Watch) -> jobs.Outcome:
+    assert watch.job.user, "a job without a project has a user"
+    project = create_sample(watch.job.user, watch.progress)
+    summary = "It is ready. One text waits for you to annotate it, and two for your review."
+    return jobs.Outcome(summary, project.get_absolute_url(), action="Open the sample project")
