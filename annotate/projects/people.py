@@ -40,6 +40,7 @@ def change_member(request: HttpRequest, project: Project, member_id: int) -> Htt
     return redirect("home") if member.user == request.user else redirect("people", project.slug)
 
 
+@never_cache
 @require_POST
 @researcher_view
 def sign_in_link(request: HttpRequest, project: Project, member_id: int) -> HttpResponse:
