@@ -74,7 +74,7 @@ function open(record, unsent) {
   if (expected) showDifferences(editor, expected);
   else if (task.locked) editor.say("This text has been reviewed, so its marks can no longer change.");
   else if (task.done) editor.say("You have finished this text. You can change it until it is reviewed.");
-  else if (undecided.length) editor.say(`${editor.describe(editor.selection)}. Dashed marks are suggestions: accept or reject them.`);
+  else if (undecided.length) editor.say(`Accept or reject the dashed suggestions for ${task.text.title}. First: ${editor.describe(editor.selection)}`);
   else editor.say(`Select the words that refer to ${task.text.title}, and give them a role.`);
 }
 

@@ -1,10 +1,11 @@
 // The workbench's dialogs: a comment, a reason for skipping, and earlier revisions.
 
 import { ask, byId, element } from "../marking/dom.js";
-import { count } from "../marking/marks.js";
+import { count, sameSpan } from "../marking/marks.js";
 import { request, trouble } from "../marking/server.js";
 
 const NO_MARK = "Select a mark first.";
+const CHANGES_LISTED = 3;
 
 export function toggleUnsure(editor) {
   const mark = editor.selectedMark;
@@ -37,11 +38,25 @@ export async function restoreRevision(editor, url) {
       {},
       element("strong", {}, `${when(revision)}, ${count(revision.mentions.length, "mark")}`),
       element("button", { className: "small", value: index + 1, ariaLabel: `Restore revision ${revision.number}` }, "Restore"),
-      element("span", { className: "hint" }, revision.mentions.map((mark) => editor.words.quoted(mark)).join(", ")),
+      element("span", { className: "hint" }, changes(editor.words, revisions[index + 1]?.mentions ?? [], revision.mentions)),
     );
   byId("revisions").replaceChildren(...revisions.map(row));
   const chosen = revisions[(await ask(byId("history-dialog"))) - 1];
   if (chosen) editor.replace(chosen.mentions, `Restored the marks of ${when(chosen)}.`);
+}
+
+function changes(words, before, after) {
+  const twin = (mark, marks) => marks.find((other) => sameSpan(other, mark));
+  const change = (mark) => {
+    const earlier = twin(mark, before);
+    if (earlier?.role !== mark.role) return `Marked ${words.quoted(mark)} as ${mark.role}.`;
+    if (earlier.comment !== mark.comment) return `Changed the comment on ${words.quoted(mark)}.`;
+    return earlier.unsure !== mark.unsure && `${mark.unsure ? "Unsure" : "Sure"} of ${words.quoted(mark)}.`;
+  };
+  const deleted = before.filter((mark) => !twin(mark, after)).map((mark) => `Deleted ${words.quoted(mark)}.`);
+  const all = [...after.map(change).filter(Boolean), ...deleted];
+  const more = all.length - CHANGES_LISTED;
+  return [...all.slice(0, CHANGES_LISTED), ...(more > 0 ? [`And ${count(more, "more change")}.`] : [])].join(" ");
 }
 
 // Without what the server cannot store.

@@ -75,7 +75,8 @@ def test_an_earlier_revision_is_restored_and_that_can_be_undone(start):
     page.reload()
     expect_saved(page)
     press(page, "h")
-    expect(page.locator("#revisions li")).to_have_count(4)
+    changes = ["Deleted “Mira”.", "Deleted “Voss0”.", "Marked “Voss0” as object.", "Marked “Mira” as subject."]
+    expect(page.locator("#revisions .hint")).to_have_text(changes)
     assert_accessible(page)
     page.get_by_role("button", name="Restore revision 2").click()
     expect(page.locator("#mark-count")).to_have_text("2")
