@@ -24,19 +24,19 @@ _OCCUPY = """
     SET taken = taken + 1, abandoned = CASE WHEN abandoned > 0 THEN abandoned - 1 ELSE 0 END, rank = %s
     WHERE id = %s
 """
+_LATEST = "SELECT * FROM annotate_place WHERE pool_id = %s AND holder = %s ORDER BY id DESC LIMIT 1"
 _START = -1.0
 
 
 def take(pool: Pool, holder: int) -> Place | None:
     """The place that this person should work on: the one they still have, or a new one. None if nothing is left."""
     expire(pool.pk)
-    own = Place.objects.filter(pool=pool, holder=holder)
-    latest = own.order_by("-pk").first()
+    latest = next(iter(Place.objects.raw(_LATEST, [pool.pk, holder])), None)
     if latest and renew(pool, latest):
         return latest
     if place := _hold_new_item(pool, holder, latest.cursor if latest else _START):
         return place
-    unanswered = own.filter(state__in=[Place.State.HELD, Place.State.LAPSED], item__open=True)
+    unanswered = pool.places.filter(holder=holder, state__in=[Place.State.HELD, Place.State.LAPSED], item__open=True)
     return next((place for place in unanswered if renew(pool, place)), None)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
+from django.db import connection
 from django.db.models import F, Q
 from django.db.models.functions import Greatest
 from django.utils import timezone
@@ -10,6 +11,9 @@ from annotate.handout.locking import require_lock
 from annotate.models import Item, Place, Pool
 
 State = Place.State
+
+# Plain SQL, because this runs whenever anyone asks for work.
+_OVERDUE = f"SELECT * FROM annotate_place WHERE pool_id = %s AND state = '{State.HELD.value}' AND expires_at <= %s"
 
 _promotion_listeners: list[Callable[[Place], None]] = []
 
@@ -48,7 +52,7 @@ def release(place: Place) -> None:
 def expire(pool_id: int) -> None:
     """Reopen the places whose time is up."""
     require_lock(pool_id)
-    for place in list(Place.objects.filter(pool_id=pool_id, state=State.HELD, expires_at__lte=timezone.now())):
+    for place in Place.objects.raw(_OVERDUE, [pool_id, connection.ops.adapt_datetimefield_value(timezone.now())]):
         _leave(place, State.LAPSED)
 
 
