@@ -1,7 +1,7 @@
 from typing import Any
 
 from django import template
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from annotate.models import Member
 
@@ -26,10 +26,5 @@ def project_tabs(context: template.Context, current: str) -> dict[str, Any]:
     project = context["project"]
     is_researcher = project.members.filter(user=context["user"], role=Member.Role.RESEARCHER).exists()
     routes = _RESEARCHERS_TABS if is_researcher else _ANNOTATORS_TABS
-    tabs = []
-    for label, route in routes.items():
-        try:
-            tabs.append((label, reverse(route, args=[project.slug])))
-        except NoReverseMatch:
-            continue
+    tabs = [(label, reverse(route, args=[project.slug])) for label, route in routes.items()]
     return {"tabs": tabs, "current": current}

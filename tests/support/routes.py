@@ -1,0 +1,99 @@
+"""Every route, who may use it, and a working address for it in the sample project."""
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import get_resolver, reverse
+
+from annotate import jobs
+from annotate.accounts.links import issue_link
+from annotate.accounts.operator import admit
+from annotate.accounts.tokens import issue_token
+from annotate.corpus.exporting import export_project
+from annotate.reports.uploads import analyse_upload
+from annotate.storage import store_uploads
+from annotate.workbench.services import next_assignment
+from experiments.runs import trials
+
+AUDIENCES = {
+    "anyone": "health sign-in sign-out link api-schema study-entry participant",
+    "signed in": "home account api-projects",
+    "any researcher": "sample analyse-agreement analyse-preferences",
+    "members": "project annotate own-texts api-project api-next api-assignments",
+    "its owner": "token-revoke api-assignment api-revisions analysis api-prediction api-rewrite",
+    "the project's researchers": """
+        project-settings project-delete people invitations-withdraw member member-link
+        texts text import export export-file api-texts api-text guidelines progress detector-train
+        review review-next review-unanimous review-text review-offered api-review-queue api-review api-review-options
+        job job-stop job-retry api-job agreement report-bundle report-file report-part api-report
+        studies study-from-file new-study study study-settings delete-study open-study pause-study close-study
+        copy-study redraw-study preview-study study-texts study-text study-people study-person reinstate-participant
+        erase-participant study-results study-file api-studies api-study api-open-study api-pause-study
+        api-close-study api-copy-study api-responses api-participants api-participant api-exclusion
+        systems train upload-model upload-output download-slots split-gold profiles model download-model delete-model
+        try-model rewrite delete-run scores outputs complete-runs runs-to-study
+        api-models api-model api-predict api-start-rewrite api-runs api-run
+    """,
+}
+AUDIENCE_OF = {name: audience for audience, names in AUDIENCES.items() for name in names.split()}
+
+
+def routes(patterns=None, outer=()):
+    """Each route's name, and the names of its arguments."""
+    for pattern in get_resolver().url_patterns if patterns is None else patterns:
+        arguments = (*outer, *pattern.pattern.converters)
+        if hasattr(pattern, "url_patterns"):
+            yield from routes(pattern.url_patterns, arguments)
+        else:
+            yield pattern.name, arguments
+
+
+class AddressBook:
+    """It makes one of each thing that the sample lacks. What has an owner belongs to the researcher."""
+
+    def __init__(self, project, researcher):
+        self.project, self.annotator = project, admit("annotator", project, "annotator")
+        model, document = project.trained_models.get(name="ranker"), project.documents.get(text_id="ghana")
+        labels = store_uploads(None, [SimpleUploadedFile("a.csv", b"item,rater,label\n1,a,x\n1,b,x\n2,a,y\n2,b,x\n")])
+        analysis = jobs.start(analyse_upload, "Analyse", None, researcher, kind="agreement", folder=labels, options={})
+        issue_token(researcher, "script")
+        assignment, run = next_assignment(project, researcher), project.runs.first()
+        self._common = {
+            "slug": project.slug,
+            "key": project.slug,
+            "secret": issue_link(project=project, role="annotator").split("/")[-2],
+            "token_id": researcher.tokens.get().pk,
+            "member_id": project.members.get(user=self.annotator).pk,
+            "job_id": jobs.start(export_project, "Export", project, researcher, marks="gold", format="jsonl").pk,
+            "document_id": document.pk,
+            "pk": document.pk,
+            "model_id": model.pk,
+            "run_id": run.pk,
+            "marks": "gold",
+            "format": "jsonl",
+            "extension": "csv",
+            "part": "span-agreement",
+            "texts": "gold",
+            "name": "answers.csv",
+        }
+        self._own = {
+            "analysis": {"key": f"agreement:{analysis.pk}"},
+            "api-prediction": {"pk": trials.start_prediction(model, researcher, "Ghana").pk},
+            "api-rewrite": {"pk": trials.start_rewriting(model, researcher, {"title": "Ghana", "body": "Ghana"}).pk},
+            "api-run": {"pk": run.pk},
+            **{name: {"pk": assignment.pk} for name in ("api-assignment", "api-revisions")},
+            **{name: {"pk": model.pk} for name in ("api-model", "api-predict", "api-start-rewrite")},
+        }
+
+    def addresses(self, kind="choice", **others):
+        """By route. Those of a study are of the study of this kind."""
+        study = self.project.studies.get(kind=kind)
+        person = study.participants.earliest("pk")
+        of_study = {"study": study.slug, "way": kind, "text_pk": study.sampled.earliest("pk").pk}
+        values = self._common | of_study | {"pseudonym": person.pseudonym, "token": person.token} | others
+        own = self._own | {name: {"slug": study.slug} for name in ("study-entry", "participant")}
+        return {
+            name: reverse(name, kwargs={key: (values | own.get(name, {}))[key] for key in arguments})
+            for name, arguments in routes()
+        }
+
+    def every_address(self):
+        return list(dict.fromkeys([*self.addresses("choice").values(), *self.addresses("preference").values()]))
