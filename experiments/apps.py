@@ -6,6 +6,8 @@ class ExperimentsConfig(AppConfig):
 
     def ready(self) -> None:
         from annotate.reports.sources import register
+        from experiments.results.report import find_study_source
         from experiments.runs.scores import find_comparison
 
+        register(find_study_source)
         register(find_comparison)

@@ -71,7 +71,7 @@ class Design(models.Model):
         "Questions about the participant",
         default=list,
         blank=True,
-        help_text="One a line, asked at the end. Put any choices after bars: Is English your first language? | Yes | No",
+        help_text="One a line, asked at the end. Put any choices after bars: Is English your own language? | Yes | No",
     )
     debriefing = _prose("Debriefing", "Markdown, shown on the last page.")
 

@@ -32,6 +32,7 @@ class Participant(models.Model):
     platform_id = models.CharField(max_length=200, blank=True)
     simulated = models.BooleanField(default=False)
     step = models.CharField(max_length=12, choices=Step, default=Step.INSTRUCTIONS)
+    trial_number = models.PositiveIntegerField(default=0)  # of the trial that they were given last
     outcome = models.CharField(max_length=16, choices=Outcome, blank=True)
     exclusion = models.CharField(max_length=300, blank=True)  # the reason; blank if they count
     reinstated = models.BooleanField(default=False)  # a researcher overruled an exclusion, so the rules leave them be

@@ -4,14 +4,30 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from django.db.models import QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
-from annotate.models import Document, Place, Pool, Project
-from experiments.models import Study, StudyText, Trial
+from annotate.models import Document, Item, Place, Pool, Project
+from experiments.models import Participant, Study, StudyText, Trial
 from experiments.runs.selectors import batches
 from reg_core.corpus import Text, outermost
 
 SIMULATED_NOTE = "This study holds simulated answers."
+
+
+def counted_studies(project: Project) -> QuerySet[Study]:
+    """Each with its `item_count`, the number of `counted` places, and whether any participant is `simulated`."""
+
+    def count(rows: QuerySet[Item] | QuerySet[Place]) -> Coalesce:
+        return Coalesce(
+            Subquery(rows.filter(pool=OuterRef("pool")).values("pool").annotate(n=Count("pk")).values("n")), 0
+        )
+
+    return project.studies.defer("corpus_tables").annotate(
+        item_count=count(Item.objects.all()),
+        counted=count(Place.objects.filter(state=Place.State.COUNTED)),
+        simulated=Exists(Participant.objects.filter(study=OuterRef("pk"), simulated=True)),
+    )
 
 
 def study_documents(project: Project, study: Study | None = None) -> QuerySet[Document]:

@@ -26,11 +26,11 @@ def write_texts(texts: Iterable[Text], path: Path | str, format: str | None = No
         losses = Losses()
         path.mkdir(parents=True, exist_ok=True)
         for name, data in chosen.write_files(texts, losses):
-            _write_whole(path / name, [data])
+            write_whole(path / name, [data])
         return losses.notes(chosen.label)
     if path.is_dir():
         raise InputError(f"{path} is a folder, and {chosen.label} is written to a file")
-    _write_whole(path, _stream(texts, chosen, notes))
+    write_whole(path, _stream(texts, chosen, notes))
     return notes
 
 
@@ -62,7 +62,7 @@ def _stream(texts: Iterable[Text], chosen: Format, notes: list[str]) -> Iterator
     notes += losses.notes(chosen.label)
 
 
-def _write_whole(path: Path, chunks: Iterable[bytes]) -> None:
+def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
     """An older file of that name stays until the new one is complete, even where it is the input."""
     if path.exists() and not path.is_file():  # a pipe or a device
         with path.open("wb") as stream:

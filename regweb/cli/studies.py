@@ -1,3 +1,115 @@
+"""Commands on studies."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from reg_core.errors import InputError
+from regweb.cli.console import AsJson, print_json, say
+from regweb.database import open_database
+
+if TYPE_CHECKING:
+    from experiments.models import Study
+
 app = typer.Typer()
+commands = typer.Typer(help="Create, open, pause, close and export studies.", no_args_is_help=True)
+app.add_typer(commands, name="study")
+
+
+@commands.command()
+def create(file: Annotated[Path, typer.Argument(metavar="FILE.toml")], as_json: AsJson = False) -> None:
+    """Create a draft study from a TOML file."""
+    content = file.read_bytes()
+    open_database()
+    from experiments.studies.services import create_study
+    from experiments.studies.settings import read_toml
+
+    try:
+        settings = read_toml(content)
+        if isinstance(table := settings.get("passages"), str):
+            settings["passages"] = (file.parent / table.replace("\x00", "")).read_bytes()
+        study = create_study(settings)
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
+    for note in study.notes:
+        say(note)
+    _show(study, as_json, f"Created a draft. To let participants in: regweb study open {study.slug}")
+
+
+@commands.command("open")
+def open_(slug: str, as_json: AsJson = False) -> None:
+    """Let participants in, and print their link. This freezes the study's items, options and rules."""
+    study = _find(slug)
+    from experiments.studies.services import open_study
+
+    open_study(study)
+    _show(study, as_json, _link(study))
+
+
+@commands.command()
+def pause(slug: str, as_json: AsJson = False) -> None:
+    """Let nobody new in. Those who have begun carry on."""
+    study = _find(slug)
+    from experiments.studies.services import pause_study
+
+    pause_study(study)
+    _show(study, as_json, f"Paused {slug}.")
+
+
+@commands.command()
+def close(slug: str, as_json: AsJson = False) -> None:
+    """Hand out no more items."""
+    study = _find(slug)
+    from experiments.studies.services import close_study
+
+    close_study(study)
+    _show(study, as_json, f"Closed {slug}.")
+
+
+@commands.command()
+def export(
+    slug: str,
+    out: Annotated[Path, typer.Option(help="The answers (.csv), the test set (.jsonl) or the settings (.toml).")],
+    participants: Annotated[bool, typer.Option("--participants", help="A CSV row per participant instead.")] = False,
+    platform_ids: Annotated[bool, typer.Option("--platform-ids", help="Add the platform's IDs to a CSV.")] = False,
+) -> None:
+    """Export a study's answers, a row each."""
+    suffix = out.suffix.lower()
+    if suffix not in (".csv", ".jsonl", ".toml") or (suffix != ".csv" and (participants or platform_ids)):
+        raise InputError(f"{out}: answers and participants go to .csv, the test set to .jsonl and settings to .toml")
+    study = _find(slug)
+    from experiments.results import exports
+    from experiments.studies.settings import as_toml
+    from reg_core.formats.writing import write_texts, write_whole
+
+    if suffix == ".jsonl":
+        write_texts(exports.texts_with_answers(study), out)
+    elif suffix == ".toml":
+        write_whole(out, [as_toml(study).encode()])
+    else:
+        lines = (exports.participants_csv if participants else exports.answers_csv)(study, platform_ids)
+        write_whole(out, map(str.encode, lines))
+    say(f"Wrote {out}.")
+
+
+def _find(slug: str) -> "Study":
+    open_database()
+    from experiments.studies.services import find_study
+
+    return find_study(slug)
+
+
+def _link(study: "Study") -> str:
+    from experiments.participants.recruitment import entry_link
+    from regweb.address import site_address
+
+    return entry_link(study, site_address())
+
+
+def _show(study: "Study", as_json: bool, message: str) -> None:
+    if as_json:
+        sizes = {"texts": study.sampled.count(), "items": study.pool.items.count()}
+        print_json({"slug": study.slug, "state": study.state, "link": _link(study), **sizes})
+    else:
+        print(message)

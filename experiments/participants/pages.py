@@ -1,0 +1,47 @@
+"""The participant's pages, which the preview shows too."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import render
+from django.utils.encoding import iri_to_uri
+
+from experiments.models import Participant, Study
+from experiments.participants.recruitment import ending_of, platform_name
+from experiments.participants.sheets import MAX_TYPED, Sheet
+
+_SECONDS_BEFORE_RETURN = 4
+
+
+def fields_of(data: QueryDict) -> dict[str, str]:
+    return {name: str(data[name]) for name in data}
+
+
+def page(request: HttpRequest, study: Study, name: str, **context: Any) -> HttpResponse:
+    return render(request, f"participants/{name}.html", {"study": study, "platform": platform_name(study), **context})
+
+
+def trial_page(request: HttpRequest, who: Participant, sheet: Sheet, **context: Any) -> HttpResponse:
+    study = who.study
+    done, total = who.answered, who.planned
+    if not study.is_choice:  # its checks are pages of their own
+        done, total = done + who.checks, total + study.attention_checks
+    progress = {"done": done, "position": done + 1, "total": max(total, done + 1)}
+    return page(request, study, study.kind, sheet=sheet, longest=MAX_TYPED, **progress, **context)
+
+
+def end_page(request: HttpRequest, study: Study, outcome: str, platform_id: str, **context: Any) -> HttpResponse:
+    """It returns to the platform by itself, unless there is something to read or to decide first.
+
+    A `Refresh` header does that, because browsers hold a form's redirects to the policy's `form-action`.
+    """
+    ending = ending_of(study, outcome, platform_id)
+    debriefing = study.debriefing if outcome in ("completed", "failed_attention") else ""
+    waits = debriefing or outcome in ("full", "no_consent") or context.get("may_go_on") or context.get("preview")
+    returns = bool(ending.url and not waits)
+    response = page(
+        request, study, "end", outcome=outcome, ending=ending, debriefing=debriefing, returns=returns, **context
+    )
+    if returns:
+        response["Refresh"] = f"{_SECONDS_BEFORE_RETURN}; url={iri_to_uri(ending.url)}"
+    return response

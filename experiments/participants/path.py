@@ -1,0 +1,197 @@
+"""A participant's way from consent to completion. Any step can be repeated without effect."""
+
+import secrets
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from django.utils import timezone
+
+from annotate import handout
+from annotate.models import Item, Place
+from experiments.models import Participant, Study, Trial
+from experiments.participants import quality
+from experiments.participants.sheets import Sheet, sheet_of
+from experiments.participants.trials import has_room, latest_trial, next_trial
+
+Step, Outcome = Participant.Step, Participant.Outcome
+
+COMPREHENSION_TRIES = 2
+_PSEUDONYM_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
+_OWN_FIELDS = [field.name for field in Participant._meta.fields if field.name not in ("id", "study")]
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(16)
+
+
+def find_participant(study: Study, token: str, platform_id: str = "") -> Participant | None:
+    """A platform's ID outranks the token, so that it resumes on any device and two people can share one."""
+    if platform_id:
+        return study.participants.exclude(platform_id="").filter(platform_id=platform_id).first()
+    return study.participants.filter(token=token).first()
+
+
+def admits(study: Study) -> bool:
+    return study.state == Study.State.OPEN and has_room(study)
+
+
+def enter(study: Study, token: str, platform_id: str = "", simulated: bool = False) -> Participant | None:
+    """Record consent, which holds no place yet. None if the study takes nobody new."""
+    with handout.locked(study.pool_id):
+        if known := find_participant(study, token, platform_id):
+            return known
+        if not admits(study):
+            return None
+        return study.participants.create(
+            token=new_token() if platform_id else token,
+            pseudonym=_free_pseudonym(study),
+            platform_id=platform_id,
+            simulated=simulated,
+            planned=study.per_participant,
+        )
+
+
+def begin(participant: Participant, attempt: int = 0, understood: bool = True) -> None:
+    """Leave the instructions. `attempt` is the number of failed tries that the page knew of."""
+    with _changing(participant):
+        if participant.step != Step.INSTRUCTIONS:
+            return
+        if understood:
+            _advance(participant)
+        elif attempt == participant.attempts:
+            participant.attempts += 1
+            if participant.attempts == COMPREHENSION_TRIES:
+                participant.step, participant.outcome = Step.END, Outcome.SCREENED_OUT
+
+
+def current_trial(participant: Participant) -> Trial | None:
+    """What they should answer now. This moves them on if there is nothing, so read their step afterwards."""
+    if participant.step != Step.TRIAL:
+        return None
+    trial = latest_trial(participant)
+    if trial and not trial.answered_at and not participant.exclusion and _is_safely_held(trial, participant.study):
+        return trial
+    with _changing(participant):
+        return _advance(participant) if participant.step == Step.TRIAL else None
+
+
+def submit(participant: Participant, number: int, form: Mapping[str, str], final: bool = True) -> Sheet | None:
+    """Store a trial's answers, once. An incomplete form is kept as a draft, and comes back with its problems."""
+    with _changing(participant):
+        unanswered = participant.trials.select_related("place", "stimulus__text").filter(answered_at=None)
+        if not (trial := unanswered.filter(number=number).first()):
+            return None
+        sheet = sheet_of(participant.study, trial, form)
+        if sheet.problems or not final:
+            trial.draft = sheet.draft
+            trial.save(update_fields=["draft"])
+            if trial.place and not participant.exclusion and participant.step == Step.TRIAL:
+                handout.renew(participant.study.pool, trial.place)
+            return sheet
+        _record(participant, trial, sheet)
+        if participant.step == Step.TRIAL or participant.outcome == Outcome.FULL:
+            _advance(participant)
+        return None
+
+
+def reply(participant: Participant, replies: list[str]) -> None:
+    with _changing(participant):
+        if participant.step == Step.QUESTIONS:
+            participant.replies = replies
+            _end(participant)
+
+
+def may_go_on(participant: Participant) -> bool:
+    """Volunteers may do more, and anyone who found the study full may try again."""
+    study = participant.study
+    if participant.step != Step.END or participant.exclusion or study.state != Study.State.OPEN:
+        return False
+    if participant.outcome == Outcome.FULL:
+        return has_room(study)
+    is_volunteer = study.may_continue and study.recruitment == Study.Recruitment.LINK
+    if not (is_volunteer and participant.outcome == Outcome.COMPLETED):
+        return False
+    done = quality.places_of(participant).values("group")
+    return study.pool.items.filter(tier__lt=Item.Tier.UNAVAILABLE).exclude(group__in=done).exists()
+
+
+def go_on(participant: Participant) -> None:
+    with _changing(participant):
+        if may_go_on(participant):
+            if participant.answered:
+                participant.planned = participant.answered + 1
+            _advance(participant)
+
+
+@contextmanager
+def _changing(participant: Participant) -> Iterator[None]:
+    with handout.locked(participant.study.pool_id):
+        participant.refresh_from_db(fields=_OWN_FIELDS)
+        participant.seen_at = timezone.now()
+        yield
+        participant.save(update_fields=_OWN_FIELDS)
+
+
+def _is_safely_held(trial: Trial, study: Study) -> bool:
+    place = trial.place
+    return not place or (place.state == Place.State.HELD and place.expires_at > timezone.now() + study.pool.hold / 2)
+
+
+def _record(participant: Participant, trial: Trial, sheet: Sheet) -> None:
+    study = participant.study
+    trial.answered_at = timezone.now()
+    trial.seconds = round((trial.answered_at - trial.shown_at).total_seconds(), 1)
+    trial.answers, trial.passed, trial.draft = sheet.answers, sheet.passed, {}
+    trial.save(update_fields=["answered_at", "seconds", "answers", "passed", "draft"])
+    participant.checks += trial.has_check
+    participant.failed_checks += trial.passed is False
+    if trial.place:
+        participant.answered += 1
+        participant.hurried += trial.seconds < study.min_seconds
+        participant.lefts += sheet.side == "left"
+        participant.rights += sheet.side == "right"
+        handout.finish(trial.place)
+        if participant.exclusion:
+            handout.exclude([trial.place])
+    quality.apply_rules(participant, study, has_stopped=False)
+
+
+def _advance(participant: Participant) -> Trial | None:
+    study = participant.study
+    if participant.outcome == Outcome.FULL:
+        participant.outcome = ""
+    if trial := next_trial(participant, study):
+        participant.step = Step.TRIAL
+        return trial
+    # A late answer from an old tab can finish their part while they hold a newer place.
+    handout.exclude(quality.places_of(participant).filter(state=Place.State.HELD))
+    quality.apply_rules(participant, study, has_stopped=True)
+    if study.questions and participant.answered and not participant.outcome and not _failed_attention(participant):
+        participant.step = Step.QUESTIONS
+    else:
+        _end(participant)
+    return None
+
+
+def _end(participant: Participant) -> None:
+    participant.step = Step.END
+    if participant.outcome:
+        return
+    if _failed_attention(participant):
+        participant.outcome = Outcome.FAILED_ATTENTION
+    elif participant.answered:
+        participant.outcome = Outcome.COMPLETED
+        participant.seconds = round((timezone.now() - participant.started_at).total_seconds(), 1)
+    else:
+        participant.outcome = Outcome.FULL
+
+
+def _failed_attention(participant: Participant) -> bool:
+    return participant.exclusion.startswith(quality.FAILED_CHECKS)
+
+
+def _free_pseudonym(study: Study) -> str:
+    while True:
+        pseudonym = "P-" + "".join(secrets.choice(_PSEUDONYM_LETTERS) for _ in range(6))
+        if not study.participants.filter(pseudonym=pseudonym).exists():
+            return pseudonym

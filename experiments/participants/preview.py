@@ -1,0 +1,63 @@
+"""The participant's path for a researcher. It stores nothing: the page's number is in the address."""
+
+from collections.abc import Iterator
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from annotate.forms import posted
+from experiments.models import Participant, Stimulus, Study, Trial
+from experiments.participants.forms import ComprehensionForm, QuestionsForm
+from experiments.participants.pages import end_page, fields_of, page, trial_page
+from experiments.participants.quality import checks_due
+from experiments.participants.sheets import sheet_of
+
+_Turn = tuple[Participant, Trial]
+
+
+def preview_page(request: HttpRequest, study: Study) -> HttpResponse:
+    steps: list[str | _Turn] = ["consent", "instructions", *_turns(study), *["questions"] * bool(study.questions)]
+    numbers = {str(number): number for number in range(len(steps) + 1)}
+    number = numbers.get(request.GET.get("page", ""), 0)
+    if request.POST.get("consent") == "no":
+        return end_page(request, study, "no_consent", "preview", preview=True)
+    if number == len(steps):
+        return end_page(request, study, "completed", "preview", preview=True)
+    skip = f"{request.path}?page={number + 1}"
+    shown, is_complete = _step(request, study, steps[number], skip)
+    return redirect(skip) if request.method == "POST" and is_complete else shown
+
+
+def _step(request: HttpRequest, study: Study, step: str | _Turn, skip: str) -> tuple[HttpResponse, bool]:
+    data = posted(request)
+    if not isinstance(step, str):
+        sheet = sheet_of(study, step[1], fields_of(request.POST))
+        problems = sheet.problems if data else []
+        return trial_page(request, step[0], sheet, problems=problems, preview=True, skip=skip), not problems
+    if step == "consent":
+        return page(request, study, step, preview=True, skip=skip), True
+    check = ComprehensionForm(study, data) if step == "instructions" else None
+    form = check or QuestionsForm(study, data)
+    is_wrong = bool(check and check.is_valid() and not check.is_right)
+    shown = page(request, study, step, form=form, attempts=int(is_wrong), preview=True, skip=skip)
+    return shown, form.is_valid() and not is_wrong
+
+
+def _turns(study: Study) -> Iterator[_Turn]:
+    """Unsaved trials as one participant might get them, each with the state that they would be in."""
+    checks = 0
+    for answered, stimulus in enumerate(_stimuli(study)):
+        is_due = checks < checks_due(study, answered + 1)
+        trial = Trial(stimulus=stimulus, number=answered + 1, flipped=bool(stimulus.pk % 2))
+        trial.has_check = is_due and study.is_choice
+        yield Participant(study=study, planned=study.per_participant, answered=answered, checks=checks), trial
+        if is_due and not study.is_choice:
+            after = Participant(study=study, planned=study.per_participant, answered=answered + 1, checks=checks)
+            yield after, Trial(stimulus=stimulus, number=answered + 1, has_check=True)
+        checks += is_due
+
+
+def _stimuli(study: Study) -> list[Stimulus]:
+    asked = study.stimuli.exclude(item=None).select_related("text").order_by("item__rank")
+    by_text = {stimulus.text_id: stimulus for stimulus in asked[: 10 * study.per_participant]}
+    return list(by_text.values())[: study.per_participant]

@@ -1,0 +1,88 @@
+"""Which trial a participant gets next. Call these under the pool's lock."""
+
+import random
+from datetime import timedelta
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotate import handout
+from annotate.models import Item, Place
+from experiments.models import Participant, Stimulus, Study, Trial
+from experiments.participants.quality import checks_due
+
+IDLE = timedelta(minutes=5)
+
+
+def latest_trial(participant: Participant) -> Trial | None:
+    return participant.trials.select_related("place", "stimulus__text").filter(number=participant.trial_number).first()
+
+
+def next_trial(participant: Participant, study: Study) -> Trial | None:
+    """The trial that they still have to answer, or a new one. None if they have done their part or nothing is left."""
+    if participant.exclusion:
+        return None
+    latest = latest_trial(participant)
+    unanswered = latest if latest and not latest.answered_at else None
+    is_running = study.state != Study.State.CLOSED
+    if unanswered and not unanswered.place:
+        return unanswered
+    if latest and is_running and not study.is_choice and participant.checks < checks_due(study, participant.answered):
+        judged = participant.trials.filter(has_check=False, answered_at__isnull=False).latest("answered_at")
+        return _numbered(Trial(stimulus=judged.stimulus, has_check=True, flipped=random.random() < 0.5), participant)
+    if participant.answered >= participant.planned:
+        return None
+    if unanswered and unanswered.place and (handout.renew(study.pool, unanswered.place) or unanswered.draft):
+        return unanswered  # work that they have begun is not taken from them, though it may end up as surplus
+    place = _take(participant, study) if is_running else None
+    return _trial_at(place, participant, study) if place else unanswered
+
+
+def has_room(study: Study) -> bool:
+    """Whether a newcomer would get an item. It needs no lock, and holds nothing."""
+    held = study.pool.places.filter(state=Place.State.HELD)
+    return (
+        study.pool.items.filter(tier__lt=Item.Tier.UNAVAILABLE).exists()
+        or held.filter(expires_at__lte=timezone.now()).exists()
+        or _idle_places(study).exists()
+    )
+
+
+def _take(participant: Participant, study: Study) -> Place | None:
+    """Someone who comes to a full study gets the place of one who has never answered, so that those cannot block it."""
+    place = handout.take(study.pool, participant.pk)
+    if place is None and not participant.answered and (idle := _idle_places(study).order_by("pk").first()):
+        handout.exclude([idle])
+        return handout.take(study.pool, participant.pk)
+    return place
+
+
+def _idle_places(study: Study) -> QuerySet[Place]:
+    idle = {"trial__participant__answered": 0, "trial__participant__seen_at__lt": timezone.now() - IDLE}
+    return study.pool.places.filter(state=Place.State.HELD, **idle)
+
+
+def _trial_at(place: Place, participant: Participant, study: Study) -> Trial:
+    has_check = study.is_choice and participant.checks < checks_due(study, participant.answered + 1)
+    if trial := Trial.objects.select_related("stimulus__text").filter(place=place).first():
+        participant.trial_number = trial.number
+        return trial
+    stimulus = Stimulus.objects.select_related("text").get(item=place.item_id)
+    flipped = not study.is_choice and _should_flip(stimulus, participant)
+    return _numbered(Trial(stimulus=stimulus, place=place, has_check=has_check, flipped=flipped), participant)
+
+
+def _numbered(trial: Trial, participant: Participant) -> Trial:
+    trial.participant, trial.number = participant, participant.trials.count() + 1
+    trial.save()
+    participant.trial_number = trial.number
+    return trial
+
+
+def _should_flip(stimulus: Stimulus, participant: Participant) -> bool:
+    """Even out the sides among those who judge this item, then among this person's trials, and else toss a coin."""
+    others = stimulus.trials.filter(place__state__in=[Place.State.HELD, Place.State.COUNTED])
+    for trials in (others, participant.trials.filter(has_check=False)):
+        if lead := sum(1 if flipped else -1 for flipped in trials.values_list("flipped", flat=True)):
+            return lead < 0
+    return random.random() < 0.5

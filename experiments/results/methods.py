@@ -1,0 +1,54 @@
+"""A study's design in sentences, for a paper's methods section and for its own page."""
+
+from experiments.models import Study
+from experiments.participants.recruitment import platform_name
+from reg_core.wording import count
+
+
+def design_sentences(study: Study) -> list[str]:
+    texts = study.sampled.count()
+    if study.passages.exists():
+        sample = f"We used {count(texts, 'item')} from an uploaded table of passages (seed {study.seed})."
+    else:
+        source = f"the {study.split} split" if study.split else "a list of texts" if study.texts else "the corpus"
+        sample = (
+            f"We sampled {count(texts, 'text')} from {source}, "
+            f"balanced over subdomains and annotators (seed {study.seed})."
+        )
+    recruited = f"through {platform_name(study)}" if platform_name(study) else "through a link"
+    return [
+        sample,
+        f"{_choice_task(study) if study.is_choice else _preference_task(study)}, considering {study.criterion}.",
+        f"They were recruited {recruited} and asked to do {count(study.per_participant, 'item')} each, "
+        f"drawn at random and never of the same text twice; each item had a quota of {study.per_item:,}.",
+        *rule_sentences(study),
+    ]
+
+
+def rule_sentences(study: Study) -> list[str]:
+    rules = [
+        *[f"failed {study.failed_checks_limit} of the attention checks"] * bool(study.failed_checks_limit),
+        *[f"took under {study.min_seconds} seconds on most items"] * study.exclude_speeding,
+        *[f"picked the same side on all of {study.one_side_items} or more items"] * study.exclude_one_side,
+    ]
+    checks = f"Each participant got {count(study.attention_checks, 'attention check')}."
+    return [
+        *["A comprehension check allowed two tries, with the instructions in view."] * study.comprehension_check,
+        *[checks] * bool(study.attention_checks),
+        *[f"Rules fixed in advance excluded anyone who {' or '.join(rules)}."] * bool(rules),
+    ]
+
+
+def _choice_task(study: Study) -> str:
+    typed = " or typed their own" * study.allow_other
+    return f"Every reference was replaced by a list, from which participants chose an expression{typed}"
+
+
+def _preference_task(study: Study) -> str:
+    pairs = f"{study.against} against each other system" if study.against else "all pairs"
+    changed = " that differed in one reference" * (study.change == Study.Change.SLOT)
+    highlighted = " with the differences highlighted" * study.highlight
+    return (
+        f"We compared {', '.join(study.systems)} ({pairs}). Participants saw two unlabelled versions of a passage"
+        f"{changed}, on counterbalanced sides{highlighted}, and chose the better one or called them equally good"
+    )

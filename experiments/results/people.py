@@ -1,0 +1,76 @@
+"""Who took part in a study, and who was left out of its tables and why."""
+
+from collections import Counter
+from typing import Any
+
+from django.db.models import Count, Q
+
+from annotate.models import Place
+from experiments.models import Participant, Study
+from reg_core.report import Column, Report, Table, signature
+from reg_core.wording import count
+
+_NAMED_IN_A_NOTE = 10
+
+
+def people_report(study: Study) -> tuple[Report, str]:
+    """Its tables, and the note that goes under every other table."""
+    excluded = list(
+        study.participants.exclude(exclusion="").order_by("pk").values("pseudonym", "exclusion", "answered")
+    )
+    surplus = study.pool.places.filter(state=Place.State.SURPLUS).count()
+    overruled = study.participants.filter(reinstated=True).count()
+    reasons = Counter(each["exclusion"] for each in excluded)
+    left_out = [
+        *(
+            f"{count(people, 'participant')} for {reason}{_names(excluded, reason)}"
+            for reason, people in reasons.items()
+        ),
+        *[f"{count(surplus, 'item')} answered after the quota was full"] * bool(surplus),
+        *[f"{count(study.erased, 'participant')} whose data was erased"] * bool(study.erased),
+    ]
+    note = f"Left out: {'; '.join(left_out)}." if left_out else "No participant or answer was left out."
+    if overruled:
+        note += f" A researcher undid the exclusion of {count(overruled, 'participant')}."
+    methods = [f"We excluded {count(people, 'participant')} for {reason}." for reason, people in reasons.items()]
+    tables = [_outcomes_table(study), *[_excluded_table(study, excluded)] * bool(excluded)]
+    return Report("", tables, methods=methods or ["No participant was excluded."]), note
+
+
+def _outcomes_table(study: Study) -> Table:
+    labels = dict(Participant.Outcome.choices) | {"": "Not finished"}
+    counts = {"participants": Count("pk"), "excluded": Count("pk", filter=~Q(exclusion=""))}
+    found = {row["outcome"]: row for row in study.participants.values("outcome").annotate(**counts)}
+    return Table(
+        slug="participants",
+        title="Participants",
+        reading="How the study ended for those who gave consent; the answers of someone who did not finish count too.",
+        columns=(
+            Column("outcome", "Outcome"),
+            Column("participants", "Participants", "count"),
+            Column("excluded", "Of them excluded", "count"),
+        ),
+        rows=[{**found[outcome], "outcome": label} for outcome, label in labels.items() if outcome in found],
+        signature=signature(data=study.slug, n=study.participants.count()),
+    )
+
+
+def _excluded_table(study: Study, excluded: list[Any]) -> Table:
+    return Table(
+        slug="excluded",
+        title="Excluded participants",
+        reading="None of these people’s answers is in any other table.",
+        columns=(
+            Column("pseudonym", "Participant"),
+            Column("exclusion", "Reason"),
+            Column("answered", "Items", "count"),
+        ),
+        rows=excluded,
+        signature=signature(data=study.slug, n=len(excluded)),
+    )
+
+
+def _names(excluded: list[Any], reason: str) -> str:
+    if len(excluded) > _NAMED_IN_A_NOTE:
+        return ""
+    return f" ({', '.join(each['pseudonym'] for each in excluded if each['exclusion'] == reason)})"

@@ -1,0 +1,47 @@
+"""Passages from a table (item, system, text), which lets any generation study be run."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from experiments.models import Passage
+from experiments.studies.settings import SettingError
+from reg_core.errors import InputError
+from reg_core.formats.spreadsheet import read_rows
+from reg_core.limits import MAX_TEXT_LENGTH
+from reg_core.records import clean_string
+
+_COLUMNS = ("item", "system", "text")
+_LONGEST = {"item": 300, "system": 120, "text": MAX_TEXT_LENGTH}
+
+
+def read_passages(source: object, encoding: str = "utf-8") -> list[Passage]:
+    """From the bytes of a CSV, TSV or XLSX file, or from a list of mappings."""
+    try:
+        if isinstance(source, bytes):
+            rows = read_rows(source, _COLUMNS, aliases={"passage": "text", "output": "text"}, encoding=encoding)
+            return _checked((row.place, row.cells) for row in rows)
+        if not isinstance(source, list) or not all(isinstance(row, dict) for row in source):
+            raise InputError("give a list of rows with an item, a system and a text; only the command reads a path")
+        return _checked((f"row {number}", row) for number, row in enumerate(source, 1))
+    except InputError as error:
+        raise SettingError("passages", str(error)) from None
+
+
+def _checked(rows: Iterable[tuple[str, dict[str, Any]]]) -> list[Passage]:
+    passages: dict[tuple[str, str], Passage] = {}
+    spellings: dict[str, str] = {}
+    for place, row in rows:
+        item, system, text = (_cell(place, column, row.get(column, "")) for column in _COLUMNS)
+        system = spellings.setdefault(system.casefold(), system)
+        if passages.setdefault((item, system), Passage(item=item, system=system, text=text)).text != text:
+            raise InputError(f"{place}: the item “{item}” already has another text from “{system}”")
+    if not passages:
+        raise InputError("the table has no rows")
+    return list(passages.values())
+
+
+def _cell(place: str, column: str, value: object) -> str:
+    cell = clean_string(str(value) if type(value) is int else value, f"{place}: the {column}", _LONGEST[column])
+    if not cell.strip():
+        raise InputError(f"{place}: the {column} is empty")
+    return cell.replace("\r\n", "\n").strip()

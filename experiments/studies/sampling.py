@@ -1,0 +1,95 @@
+"""A seeded sample of a project's gold, balanced over subdomains and annotators."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from hashlib import sha256
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from annotate.corpus.selectors import counted_assignments, gold_documents
+from annotate.models import Document, Project
+from experiments.models import Study
+from experiments.runs.selectors import batches
+from experiments.studies.settings import SettingError
+from reg_core.errors import InputError
+from reg_core.slots import Example, examples_of
+
+MAX_TRAINING_TEXTS = 5_000
+
+
+class Candidate(NamedTuple):
+    text_id: str
+    subdomain: str = ""
+    annotators: tuple[int, ...] = ()
+
+
+def balanced_sample(candidates: Iterable[Candidate], size: int, seed: int) -> list[str]:
+    """Subdomains take turns, and each gives a text by whichever annotators have the fewest in the sample so far."""
+    strata: dict[str, dict[tuple[int, ...], list[str]]] = defaultdict(lambda: defaultdict(list))
+    for each in sorted(candidates, key=lambda candidate: _lot(candidate.text_id, seed)):
+        strata[each.subdomain][each.annotators].append(each.text_id)
+    chosen: list[str] = []
+    used: Counter[int] = Counter()
+    turns = sorted(strata, key=lambda subdomain: _lot(subdomain, seed))
+    while turns := [subdomain for subdomain in turns if strata[subdomain]]:
+        for subdomain in turns:
+            if len(chosen) == size:
+                return chosen
+            teams = strata[subdomain]
+            team = min(teams, key=lambda team: sum(used[person] for person in team or (0,)) / max(len(team), 1))
+            chosen.append(teams[team].pop())
+            used.update(team or (0,))
+            if not teams[team]:
+                del teams[team]
+    return chosen
+
+
+def draw_ids(study: Study, candidates: Sequence[Candidate], notes: list[str]) -> list[str]:
+    if study.texts:
+        if unknown := set(study.texts).difference(each.text_id for each in candidates):
+            raise SettingError("texts", f"“{min(unknown)}” is not among the texts that this study can use")
+        wanted = set(study.texts)
+        candidates = [each for each in candidates if each.text_id in wanted]
+    is_share = study.sample.endswith("%")
+    size = max(round(len(candidates) * float(study.sample[:-1]) / 100), 1) if is_share else int(study.sample)
+    if size > len(candidates):
+        notes.append(f"A sample of {size:,} was asked for, and there were only {len(candidates):,} texts to draw from.")
+    return balanced_sample(candidates, size, study.seed)
+
+
+def draw_documents(study: Study, among: QuerySet[Document], notes: list[str]) -> Iterator[Document]:
+    """The study's sample of these gold texts. Those without references have nothing to ask about."""
+    among = among.exclude(gold=[])
+    if study.split:
+        among = among.filter(split=study.split)
+    annotators = defaultdict(list)
+    for document, person in counted_assignments(study.project).values_list("document", "annotator"):
+        annotators[document].append(person)
+    rows = among.values_list("pk", "text_id", "subdomain")
+    candidates = [Candidate(text_id, subdomain, tuple(sorted(annotators[pk]))) for pk, text_id, subdomain in rows]
+    if not candidates:
+        where = f" in the split “{study.split}”" * bool(study.split)
+        shared = " and output from all these systems" * (not study.is_choice)
+        raise InputError(f"the project has no text{where} with gold references{shared}")
+    return _documents(study.project, draw_ids(study, candidates, notes))
+
+
+def examples_outside(project: Project, sampled: set[str]) -> list[Example]:
+    """The gold outside a sample, or a seeded part of it if it is huge, as the most-frequent-choice systems read it."""
+    others = (each for each in gold_documents(project).values_list("text_id", flat=True) if each not in sampled)
+    examples = []
+    for document in _documents(project, sorted(others, key=lambda each: _lot(each, 0))[:MAX_TRAINING_TEXTS]):
+        examples += examples_of(document.as_text([mark | {"options": []} for mark in document.gold]))
+    return examples
+
+
+def _documents(project: Project, text_ids: Iterable[str]) -> Iterator[Document]:
+    for batch in batches(sorted(text_ids, key=lambda each: (len(each), each))):
+        found = {document.text_id: document for document in project.documents.filter(text_id__in=batch)}
+        yield from (found[text_id] for text_id in batch if text_id in found)
+
+
+def _lot(name: str, seed: int) -> bytes:
+    """A random order that depends on neither the database nor the order of import."""
+    return sha256(f"{seed}:{name}".encode()).digest()

@@ -1,0 +1,44 @@
+from django.urls import include, path
+
+from experiments.studies import api, services
+from experiments.studies.views import building, people, results, running, texts
+
+_pages = [
+    path("", running.overview, name="study"),
+    path("settings/", building.change, name="study-settings"),
+    path("delete/", building.delete, name="delete-study"),
+    path("open/", running.move, {"to": "open"}, name="open-study"),
+    path("pause/", running.move, {"to": "pause"}, name="pause-study"),
+    path("close/", running.move, {"to": "close"}, name="close-study"),
+    path("copy/", running.copy, name="copy-study"),
+    path("redraw/", running.redraw, name="redraw-study"),
+    path("preview/", running.preview, name="preview-study"),
+    path("texts/", texts.texts, name="study-texts"),
+    path("texts/<int:text_pk>/", texts.text, name="study-text"),
+    path("participants/", people.people, name="study-people"),
+    path("participants/<slug:pseudonym>/", people.person, name="study-person"),
+    path("participants/<slug:pseudonym>/reinstate/", people.reinstate, name="reinstate-participant"),
+    path("participants/<slug:pseudonym>/erase/", people.erase, name="erase-participant"),
+    path("results/", results.results, name="study-results"),
+    path("files/<str:name>", results.file, name="study-file"),
+]
+_api = [
+    path("", api.StudyDetail.as_view(), name="api-study"),
+    path("open/", api.MoveStudy.as_view(move=services.open_study), name="api-open-study"),
+    path("pause/", api.MoveStudy.as_view(move=services.pause_study), name="api-pause-study"),
+    path("close/", api.MoveStudy.as_view(move=services.close_study), name="api-close-study"),
+    path("copy/", api.CopyStudy.as_view(), name="api-copy-study"),
+    path("responses/", api.ResponseList.as_view(), name="api-responses"),
+    path("participants/", api.ParticipantList.as_view(), name="api-participants"),
+    path("participants/<slug:pseudonym>/", api.ParticipantDetail.as_view(), name="api-participant"),
+    path("participants/<slug:pseudonym>/exclusion/", api.Exclusion.as_view(), name="api-exclusion"),
+]
+
+urlpatterns = [
+    path("p/<slug:slug>/studies/", building.studies, name="studies"),
+    path("p/<slug:slug>/new-study/file/", building.create_from_file, name="study-from-file"),
+    path("p/<slug:slug>/new-study/<slug:way>/", building.create, name="new-study"),
+    path("p/<slug:slug>/studies/<slug:study>/", include(_pages)),
+    path("api/v1/projects/<slug:slug>/studies/", api.StudyList.as_view(), name="api-studies"),
+    path("api/v1/projects/<slug:slug>/studies/<slug:study>/", include(_api)),
+]

@@ -1,0 +1,90 @@
+"""The list of studies, and making and changing one."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_safe
+
+from annotate.access import researcher_view
+from annotate.corpus.selectors import gold_documents
+from annotate.forms import ConfirmName, errors_on, posted
+from annotate.models import Project
+from annotate.projects.services import free_slug
+from experiments.models import Study
+from experiments.studies import services
+from experiments.studies.forms import BuilderForm, StudyFileForm
+from experiments.studies.preferences import ORIGINAL
+from experiments.studies.selectors import counted_studies
+from experiments.studies.settings import apply_settings, read_toml
+from experiments.studies.views.access import study_page, study_view
+
+_KINDS = {"choice": Study.Kind.CHOICE, "preference": Study.Kind.PREFERENCE, "passages": Study.Kind.PREFERENCE}
+
+
+@require_safe
+@researcher_view
+def studies(request: HttpRequest, project: Project) -> HttpResponse:
+    page = Paginator(counted_studies(project).order_by("-pk"), 50).get_page(request.GET.get("page"))
+    context = {"project": project, "page": page, "has_gold": gold_documents(project).exists()}
+    return render(request, "studies/studies.html", context)
+
+
+@researcher_view
+def create(request: HttpRequest, project: Project, way: str) -> HttpResponse:
+    if way not in _KINDS:
+        raise Http404
+    study = _suggested(project, way)
+    form = BuilderForm(request, study, from_table=way == "passages")
+    if form.is_valid():
+        with form.refusals():
+            return redirect(services.create_study({"kind": study.kind, **form.settings()}, project))
+    return render(request, "studies/create.html", {"project": project, "form": form, "kind": study.kind})
+
+
+@researcher_view
+def create_from_file(request: HttpRequest, project: Project) -> HttpResponse:
+    form = StudyFileForm(posted(request), request.FILES or None)
+    if form.is_valid():
+        with errors_on(form, "file"):
+            settings = read_toml(form.cleaned_data["file"].read())
+            if form.cleaned_data["slug"]:
+                settings["slug"] = form.cleaned_data["slug"]
+            if table := form.cleaned_data["passages"]:
+                settings["passages"] = table.read()
+            return redirect(services.create_study(settings, project))
+    return render(request, "studies/from_file.html", {"project": project, "form": form})
+
+
+@study_view
+def change(request: HttpRequest, study: Study) -> HttpResponse:
+    form = BuilderForm(request, study, from_table=study.passages.exists())
+    if form.is_valid():
+        with form.refusals():
+            services.change_study(study, form.settings())
+            messages.success(request, "The settings are saved.")
+            return redirect(study)
+        study.refresh_from_db()
+    return study_page(request, study, "settings", "Settings", form=form)
+
+
+@study_view
+def delete(request: HttpRequest, study: Study) -> HttpResponse:
+    form = ConfirmName(request, study.slug) if services.holds_answers(study) else None
+    if request.method == "POST" and (not form or form.is_valid()):
+        services.delete_study(study, form.cleaned_data["name"] if form else "")
+        messages.success(request, f"“{study.slug}” has been deleted.")
+        return redirect("studies", study.project.slug)
+    return study_page(request, study, "delete", "Settings", form=form, people=study.participants.count())
+
+
+def _suggested(project: Project, way: str) -> Study:
+    """An unsaved study that holds what the builder starts from."""
+    study = Study(project=project, slug=free_slug(f"{project.slug[:25]} {way}"))
+    apply_settings(study, {"kind": _KINDS[way]})
+    if way != "passages":
+        gold = gold_documents(project).count()
+        study.sample = "10%" if gold >= 100 else str(min(max(gold // 2, 1), 10))
+    if way == "preference":
+        study.systems = [ORIGINAL, "frequent-s4"]
+    return study

@@ -1,0 +1,65 @@
+"""A study's own page, and its buttons."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST, require_safe
+
+from annotate.forms import errors_as_messages
+from experiments.models import Study
+from experiments.participants.preview import preview_page
+from experiments.participants.recruitment import entry_link, platform_name
+from experiments.results.methods import design_sentences
+from experiments.studies import planning, services
+from experiments.studies.views.access import study_page, study_view
+
+_MOVES = {"open": services.open_study, "pause": services.pause_study, "close": services.close_study}
+
+
+@require_safe
+@study_view
+def overview(request: HttpRequest, study: Study) -> HttpResponse:
+    return study_page(
+        request,
+        study,
+        "overview",
+        "Overview",
+        link=entry_link(study, request.build_absolute_uri("/")),
+        is_local=request.get_host().startswith(("127.0.0.1", "localhost", "[::1]")),
+        platform=platform_name(study),
+        design=design_sentences(study),
+        plan=planning.plan_of(study) if study.is_draft else None,
+        progress=None if study.is_draft else planning.progress_of(study),
+        assumed=planning,
+    )
+
+
+@require_POST
+@study_view
+def move(request: HttpRequest, study: Study, to: str) -> HttpResponse:
+    with errors_as_messages(request):
+        _MOVES[to](study)
+    return redirect(study)
+
+
+@require_POST
+@study_view
+def copy(request: HttpRequest, study: Study) -> HttpResponse:
+    messages.success(request, f"This is a copy of “{study.slug}”, with the same material and no answers.")
+    return redirect(services.copy_study(study))
+
+
+@require_POST
+@study_view
+def redraw(request: HttpRequest, study: Study) -> HttpResponse:
+    with errors_as_messages(request):
+        services.change_study(study, {}, redraw=True)
+        messages.success(request, "The material has been drawn again, from the corpus as it is now.")
+    return redirect("study-texts", study.project.slug, study.slug)
+
+
+@csrf_exempt  # it changes nothing, and the participant's forms carry no token
+@study_view
+def preview(request: HttpRequest, study: Study) -> HttpResponse:
+    return preview_page(request, study)

@@ -1,0 +1,26 @@
+// Saves a half-filled text as it changes, so that a reload or a closed tab loses no choice. The page works without it.
+
+const form = document.querySelector("form[data-draft]");
+let sending = false;
+let changed = false;
+
+function draft() {
+  const body = new URLSearchParams(new FormData(form));
+  body.set("draft", "1");
+  return body;
+}
+
+// One request at a time, or an older draft could land after a newer one.
+async function save() {
+  changed = true;
+  if (sending) return;
+  sending = true;
+  while (changed) {
+    changed = false;
+    await fetch(location.href, { method: "POST", body: draft(), keepalive: true }).catch(() => null);
+  }
+  sending = false;
+}
+
+form?.addEventListener("change", save);
+addEventListener("pagehide", () => changed && navigator.sendBeacon(location.href, draft()));

@@ -1,0 +1,167 @@
+"""Settings, samples, options and passages."""
+
+from collections import Counter
+
+import pytest
+
+from annotate.corpus.importing import import_texts
+from annotate.models import Pool
+from experiments.runs.recipes import Recipe
+from experiments.runs.running import run
+from experiments.runs.training import train
+from experiments.studies import services
+from experiments.studies.planning import plan_of
+from experiments.studies.sampling import Candidate, balanced_sample
+from experiments.studies.selectors import study_documents
+from experiments.studies.settings import as_toml, read_toml, settings_of
+from reg_core.errors import InputError
+from reg_core.stats.power import sign_test_power
+from tests.support.studies import PAIR, Visitor, draft_study, opened_study
+from tests.support.texts import invented_texts, marked_text
+
+TABLE = "item,system,text\n1,a,One cat.\n1,b,A cat.\n1,c,One  cat.\n2,a,Dogs.\n2,b,=Some dogs.\n3,a,Alone.\n"
+
+
+def options(study, slot=1):
+    return [option.text for option in study.sampled.first().frozen.mentions[slot - 1].options]
+
+
+def test_the_sample_is_seeded_and_balanced_over_subdomains_and_annotators():
+    pool = [Candidate(f"t{n}", "city" if n % 10 else "river", (1,) if n % 7 else (2,)) for n in range(700)]
+    sample = balanced_sample(pool, 20, seed=1)
+    chosen = [each for each in pool if each.text_id in sample]
+    assert Counter(each.subdomain for each in chosen) == {"city": 10, "river": 10}
+    assert Counter(each.annotators for each in chosen) == {(1,): 10, (2,): 10}
+    assert sample == balanced_sample(pool[::-1], 20, seed=1) != balanced_sample(pool, 20, seed=2)
+
+
+@pytest.mark.parametrize(("sample", "size"), [(4, 4), ("50%", 3), ("1%", 1), (10, 6)])
+def test_a_sample_is_a_number_or_a_share(project, sample, size):
+    study = draft_study(project, sample=sample)
+    assert study_documents(project).count() == size
+    assert bool(study.notes) == (sample == 10)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"per_itme": 3}, "did you mean per_item"),
+        ({"per_item": 0}, "per_item: ensure this value is greater than or equal to 1"),
+        ({"per_item": "3"}, "per_item: it must be a whole number"),
+        ({"hourly_rate": float("nan")}, "hourly_rate: it must be a number"),
+        ({"kind": "rating"}, "kind: use one of choice, preference"),
+        ({"sample": "200%"}, "sample: give a number"),
+        ({"title": "a\x00"}, "title: it holds a NUL byte"),
+        ({"slug": "pilot-corpus"}, "already called"),
+        ({"project": "nowhere"}, "there is no project"),
+        ({"texts": ["t99"]}, "“t99” is not among"),
+        ({"split": "test"}, "no text in the split “test”"),
+        ({"systems": ["original"]}, "a choice study has no use for it"),
+        ({"on_completed": "javascript:alert(1)"}, "on_completed: give a code"),
+        ({"options": [{"text": "t0", "slot": 9, "options": []}]}, "has no slot 9"),
+        (PAIR | {"systems": ["original"]}, "name from 2"),
+        (PAIR | {"systems": ["original", "ranker"]}, "no run called “ranker”"),
+        (PAIR | {"systems": ["original", "frequent-s4"]}, "so leave some out"),
+        (PAIR | {"against": "ranker"}, "not one of the study’s systems"),
+        ({"kind": "preference", "passages": "/etc/passages.csv"}, "only the command reads a path"),
+        ({"kind": "preference", "passages": b"item,system\n1,a\n"}, "no column is named text"),
+        ({"kind": "preference", "passages": TABLE.encode() + b"1,A,Other.\n"}, "row 8: the item “1” already has"),
+    ],
+)
+def test_a_bad_setting_is_named_and_leaves_nothing_behind(project, settings, message):
+    with pytest.raises(InputError, match=message):
+        draft_study(project, **settings)
+    assert Pool.objects.count() == 1
+
+
+@pytest.mark.parametrize("kind", [{"allow_other": True}, {"kind": "preference", "passages": TABLE.encode()}])
+def test_the_exported_file_makes_the_same_study(project, kind):
+    study = draft_study(project, sample=2, questions=['Say "x" | a | b'], consent="One\r\n\r\n\\two", **kind)
+    if study.is_choice:
+        services.edit_options(study, study.sampled.first(), {2: ["that one"]})
+    again = services.create_study(read_toml(as_toml(study).encode()) | {"slug": "again"})
+    assert settings_of(again) == settings_of(study) | {"slug": "again"}
+    shown = ("label", "text__record", "first_passage", "second_passage")
+    assert list(again.stimuli.order_by("pk").values_list(*shown)) == list(
+        study.stimuli.order_by("pk").values_list(*shown)
+    )
+
+
+def test_edited_options_keep_the_original_and_get_their_capitals(project):
+    study = draft_study(project, 1)
+    services.edit_options(study, study.sampled.get(), {2: ["the botanist", "_"], 4: ["The botanist"]})
+    services.change_study(study, {"per_item": 5})
+    assert options(study, 2) == ["The botanist", "She", ""]
+    assert options(study, 4) == ["the botanist", "her"]
+
+
+def test_opening_freezes_the_material_and_the_rules_but_not_the_wording(project):
+    stale = draft_study(project, 1)
+    services.open_study(services.find_study("pilot"))
+    study, before = services.find_study("pilot"), options(stale)
+    project.documents.update(gold=[])
+    services.change_study(study, {"consent": "New words", "per_item": 3})
+    for change in (
+        lambda: services.change_study(study, {"exclude_speeding": True}),
+        lambda: services.change_study(stale, {"min_seconds": 1}),
+        lambda: services.edit_options(stale, stale.sampled.get(), {1: ["x"]}),
+    ):
+        with pytest.raises(InputError, match="froze"):
+            change()
+    visitor = Visitor(study)
+    assert "New words" in visitor.page and len(visitor.start().options) == 5
+    copy = services.copy_study(services.find_study("pilot"))
+    assert copy.is_draft and options(copy) == options(study) == before
+    assert copy.pool.items.get().taken == 0
+
+
+def test_a_platform_study_cannot_open_without_its_completion_code(project):
+    with pytest.raises(InputError, match="on_completed"):
+        opened_study(project, recruitment="prolific")
+
+
+def test_one_slot_or_the_whole_passage_changes(project):
+    import_texts(project, [marked_text("[s She] drew and [s] sang. We met [o her].")])
+    whole = draft_study(project, slug="whole", **PAIR).stimuli.get()
+    assert whole.first_passage == "She drew and sang. We met her."
+    assert whole.second_passage == "Mira Voss drew and Mira Voss sang. We met Mira Voss."
+    one = draft_study(project, change="slot", **PAIR).stimuli.get()
+    by_slot = [
+        "Mira Voss drew and sang. We met her.",
+        "She drew and Mira Voss sang. We met her.",
+        "She drew and sang. We met Mira Voss.",
+    ]
+    assert one.second_passage == by_slot[one.slot - 1]
+
+
+def test_frequent_systems_learn_only_from_the_gold_outside_the_sample(project):
+    inside = marked_text("[s She] drew. [s She] sang. [s She] left. [s Mira Voss] won.", "in")
+    import_texts(project, [inside, marked_text("[s Ada Pell] wrote.", "out", "Ada Pell")])
+    study = draft_study(project, kind="preference", systems=["original", "frequent-s1"], texts=["in"])
+    assert study.stimuli.get().second_passage == "Mira Voss drew. Mira Voss sang. Mira Voss left. Mira Voss won."
+
+
+def test_a_stored_run_can_be_compared_and_its_overlap_with_training_is_noted(project):
+    import_texts(project, invented_texts(4))
+    model = train(project, Recipe("frequent-s1"))
+    run(model, "gold")
+    study = draft_study(project, kind="preference", systems=["original", "frequent-s1"], texts=["t0", "t1"])
+    assert study.notes == ["“frequent-s1” was trained on 2 of the study’s 2 texts, which flatters it."]
+
+
+def test_uploaded_passages_pair_up_and_identical_ones_cost_nothing(project):
+    study = draft_study(project, kind="preference", passages=TABLE.replace(",", ";").encode("utf-8-sig"))
+    asked = {label: bool(item) for label, item in study.stimuli.values_list("label", "item")}
+    assert asked == {"1: a vs b": True, "1: a vs c": False, "1: b vs c": True, "2: a vs b": True}
+    assert "no pair of systems to compare: 1" in study.notes[0]
+    services.change_study(study, {"against": "c"})
+    assert sorted(study.stimuli.values_list("label", flat=True)) == ["1: a vs c", "1: b vs c"]
+
+
+def test_the_plan_counts_people_cost_and_power(project):
+    plan = plan_of(draft_study(project, 40, per_item=3, per_participant=10, hourly_rate=12, **PAIR))
+    assert (plan.items, plan.participants) == (40, 12)
+    assert plan.cost == pytest.approx(12 * plan.minutes / 60 * 12)
+    assert sign_test_power(plan.detectable, 40, 0.25) == pytest.approx(0.8)
+    few_texts = draft_study(project, slug="few", kind="preference", passages=TABLE.encode(), per_participant=10)
+    assert (plan_of(few_texts).participants, plan_of(few_texts).detectable) == (6, None)

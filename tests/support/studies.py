@@ -1,0 +1,92 @@
+"""Studies on invented texts, and a visitor who fills in their pages over HTTP."""
+
+import html
+import re
+
+from django.test import Client
+
+from annotate.corpus.importing import import_texts
+from experiments.studies.services import create_study, open_study
+from tests.support.texts import invented_texts
+
+PAIR = {"kind": "preference", "systems": ["original", "onlyname"]}
+
+
+def draft_study(project, corpus=6, /, **settings):
+    """A choice study of a `corpus` of that many invented texts, unless the settings say otherwise."""
+    if not project.documents.exists():
+        import_texts(project, invented_texts(corpus))
+    return create_study({"slug": "pilot", "kind": "choice", "project": project.slug, **settings})
+
+
+def opened_study(project, corpus=6, /, **settings):
+    study = draft_study(project, corpus, **settings)
+    open_study(study)
+    return study
+
+
+class Visitor:
+    """Knows only what the pages say."""
+
+    def __init__(self, study, query="", client=None, url=""):
+        self.client, self.url = client or Client(), url or f"/s/{study.slug}/{query}"
+        self.reload()
+
+    def reload(self):
+        return self._arrive(self.client.get(self.url, follow=True))
+
+    def send(self, form):
+        return self._arrive(self.client.post(self.url, form, follow=True))
+
+    def _arrive(self, response):
+        assert response.status_code == 200
+        self.url = response.redirect_chain[-1][0] if response.redirect_chain else self.url
+        self.response, self.page = response, response.content.decode()
+        return self
+
+    @property
+    def hidden(self):
+        """The hidden fields of the page's first form."""
+        return dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', self.page.partition("</form>")[0]))
+
+    @property
+    def step(self):
+        return self.outcome or self.hidden.get("step", "consent")
+
+    @property
+    def outcome(self):
+        return "".join(re.findall(r'data-outcome="(\w+)"', self.page))
+
+    @property
+    def options(self):
+        """For each drop-down, its values by their words."""
+        return {
+            name: {html.unescape(words): value for value, words in re.findall(r'value="(\w+)"[^>]*>([^<]*)', inner)}
+            for name, inner in re.findall(r'<select id="([\w-]+)"(.*?)</select>', self.page)
+        }
+
+    @property
+    def passages(self):
+        found = re.findall(r'<p class="passage">(.*?)</p>', self.page, re.DOTALL)
+        return [html.unescape(re.sub("</?mark>", "", passage)) for passage in found]
+
+    def filled(self, side="left", attentive=True):
+        """The trial's form, with the first option everywhere."""
+        form = self.hidden | dict.fromkeys(self.options, "0") | ({"choice": side} if self.passages else {})
+        if attentive and (instructed := re.search("choose “(.*?)” here", self.page)):
+            form["check"] = self.options["check"][html.unescape(instructed[1])]
+        return form
+
+    def press(self, **fields):
+        return self.send(self.hidden | fields)
+
+    def start(self):
+        return self.press().press()
+
+    def answer(self, **how):
+        return self.send(self.filled(**how))
+
+    def finish(self, **how):
+        while self.step == "trial":
+            self.answer(**how)
+        return self
