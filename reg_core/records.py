@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import MISSING, fields
+from dataclasses import fields
 from typing import Any, TypeVar
 
 from reg_core import limits
@@ -14,6 +14,7 @@ Record = dict[str, Any]
 Choice = TypeVar("Choice", bound=str)
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_DEFAULTS = {kind: [(field.name, field.default) for field in fields(kind)] for kind in (Text, Mention, Option)}
 
 
 def clean_string(value: object, what: str, limit: int = limits.MAX_NAME_LENGTH) -> str:
@@ -95,8 +96,7 @@ def option_record(option: Option) -> Record:
 
 
 def _set_fields(item: Text | Mention | Option) -> Record:
-    values = ((field, getattr(item, field.name)) for field in fields(item))
-    return {field.name: value for field, value in values if field.default is MISSING or value != field.default}
+    return {name: value for name, default in _DEFAULTS[type(item)] if (value := getattr(item, name)) != default}
 
 
 def _read_mention(record: object, body: str) -> Mention:
@@ -154,7 +154,6 @@ def _list(record: Mapping[str, Any], key: str) -> list[Any]:
 
 
 def _one_of(value: object, choices: tuple[Choice, ...], what: str) -> Choice:
-    for choice in choices:
-        if isinstance(value, str) and value.strip().lower() == choice:
-            return choice
+    if isinstance(value, str) and (word := value.strip().lower()) in choices:
+        return choices[choices.index(word)]
     raise InputError(f"{ascii(value)[:40]} is no {what}; use one of {', '.join(choices)}")

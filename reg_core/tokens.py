@@ -1,5 +1,6 @@
 """Words and sentences as spans of code points."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
@@ -20,6 +21,11 @@ class Span(NamedTuple):
 
 def tokenize(body: str) -> list[Span]:
     """The words and punctuation marks of a text."""
+    return list(_tokens(body))
+
+
+@lru_cache(maxsize=8)  # a text's page and its suggestions each ask
+def _tokens(body: str) -> list[Span]:
     return [Span(*match.span()) for match in _TOKEN.finditer(body)]
 
 
