@@ -1,12 +1,12 @@
 """Several annotators' marks on one text, as what they agree on and what they do not."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from reg_core.corpus import Mention, in_order
 
-Versions = Mapping[str, Sequence[Mention]]  # by annotator
+Versions = Mapping[str, tuple[Mention, ...]]  # by annotator
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,7 @@ class MarksField(serializers.Field[Any, Any, Any, Any]):
         return value
 
 
-class PassageSerializer(serializers.Serializer[Any]):
+class MarkableTextSerializer(serializers.Serializer[Any]):
     id = serializers.CharField()
     title = serializers.CharField(allow_blank=True)
     subdomain = serializers.CharField(allow_blank=True)
@@ -52,7 +52,7 @@ class PassageSerializer(serializers.Serializer[Any]):
 
 class MarkableSerializer(serializers.Serializer[Any]):
     revision = serializers.IntegerField()
-    text = PassageSerializer()
+    text = MarkableTextSerializer()
     mentions = MarksField()
     tokens = serializers.ListField(child=serializers.ListField(child=serializers.IntegerField()))
     sentences = serializers.ListField(child=serializers.IntegerField(), help_text="Where each one starts.")

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from operator import attrgetter
 
 from django.contrib.auth.models import User
 from django.db import connection, transaction
@@ -52,11 +53,12 @@ def next_assignment(project: Project, annotator: User) -> Assignment | None:
         if not place:
             return None
         (document,) = Document.objects.raw(_PLACES_TEXT, [place.pk, place.item_id])
-        if document.assignment_id:
-            assignment = Assignment.objects.get(pk=document.assignment_id)
+        assignment_id, quota = attrgetter("assignment_id", "quota")(document)  # the query's extra columns
+        if assignment_id:
+            assignment = Assignment.objects.get(pk=assignment_id)
             assignment.project, assignment.document, assignment.place = project, document, place
             return assignment
-        is_shared = document.quota is None
+        is_shared = quota is None
         return Assignment.objects.create(
             project=project,
             document=document,
