@@ -36,7 +36,7 @@ def model_upload_job(watch: jobs.Watch, model_id: int) -> jobs.Outcome:
             trained = _read(find_folder(upload, lambda folder: (folder / MANIFEST).is_file()))
         TrainedModel.objects.filter(pk=model.pk).update(settings=trained.info.settings)
         keep_model(model, trained)
-    return run_on_held_out(watch, model, f"{model.name} is ready.")
+    return run_on_held_out(watch, model, f"“{model.name}” is ready.")
 
 
 def _read(folder: Path) -> Model:

@@ -11,6 +11,7 @@ from reg_core.formats.lines import split_lines, without_blank_end
 from reg_core.formats.spreadsheet import read_rows
 from reg_core.limits import MAX_COMMENT_LENGTH
 from reg_core.records import clean_string
+from reg_core.wording import count
 
 _Numbered = tuple[str, str]  # a slot's `line`, and its expression
 
@@ -27,7 +28,7 @@ def read_expressions(file_name: str, data: bytes, slot_count: int, encoding: str
         expressions = _in_order(list(_json_rows(content)), slot_count)
     else:
         expressions = without_blank_end(split_lines(content), slot_count)
-        _check_count(len(expressions), "lines", slot_count)
+        _check_count(len(expressions), "line", slot_count)
     if not any(expression.strip() for expression in expressions):
         raise InputError("every expression is blank")
     return [
@@ -55,7 +56,7 @@ def _json_lines(content: str) -> Iterator[object]:
 
 def _in_order(rows: Sequence[_Numbered], slot_count: int) -> list[str]:
     """By each row's `line`, since the rows may have been sorted."""
-    _check_count(len(rows), "rows", slot_count)
+    _check_count(len(rows), "row", slot_count)
     by_line = {_number(line): expression for line, expression in rows}
     lines = range(1, slot_count + 1)
     if missing := next((line for line in lines if line not in by_line), None):
@@ -73,4 +74,4 @@ def _number(cell: str) -> float:
 
 def _check_count(found: int, unit: str, slot_count: int) -> None:
     if found != slot_count:
-        raise InputError(f"the output has {found:,} {unit}, but these texts have {slot_count:,} slots")
+        raise InputError(f"the output has {count(found, unit)}, but these texts have {count(slot_count, 'slot')}")

@@ -115,7 +115,7 @@ def _passage(text: Text, examples: Sequence[Example], output: Output, match: Mat
 
 
 def _candidates(example: Example, predictions: Sequence[Prediction], match: Match) -> list[Candidate]:
-    """A row for each expression that anyone gave or thought likely, the most favoured first."""
+    """A row for each expression that anyone gave or thought likely, the participants' favourites first, then the systems'."""
     answers = example.human_answers
     given = [example.answer, *(prediction.text for prediction in predictions), *answers]
     likely = [text for own in predictions for text, share in own.probabilities.items() if share >= _LEAST_SHOWN]
@@ -131,7 +131,8 @@ def _candidates(example: Example, predictions: Sequence[Prediction], match: Matc
         )
         for key, text in spellings.items()
     ]
-    return sorted(rows, key=lambda row: -sum(share.value or share.chosen for share in row.shares))
+    rows.sort(key=lambda row: -sum(share.value or share.chosen for share in row.shares))
+    return sorted(rows, key=lambda row: -people.get(normalise(row.expression, match), 0))
 
 
 def _distance(example: Example, prediction: Prediction, match: Match) -> float | None:

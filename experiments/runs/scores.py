@@ -12,7 +12,7 @@ from annotate.models import Document, Project
 from annotate.reports.sources import Source
 from experiments.models.runs import Run, RunText
 from experiments.runs.selections import Selection, find_selection
-from experiments.runs.selectors import batches, stored_outputs
+from experiments.runs.selectors import batches, stored_outputs_of
 from experiments.runs.shelf import scores_prefix
 from experiments.studies.selectors import SIMULATED_NOTE
 from reg_core.corpus import EMPTY, Text
@@ -60,7 +60,7 @@ class Comparison(Source):
     def answered(self, documents: QuerySet[Document] | None = None) -> Iterator[Answered]:
         """Leaves out a text whose marks have changed since a run answered it."""
         for batch in batches(self.selection.texts(self.documents() if documents is None else documents)):
-            stored = [stored_outputs(run, batch) for run in self.runs]
+            stored = stored_outputs_of(self.runs, batch)
             for text in batch:
                 if all(text.id in rows for rows in stored):
                     outputs = [

@@ -11,6 +11,7 @@ from experiments.models import Study
 from experiments.studies.selectors import answered_texts, counted_trials, is_simulated, study_documents, study_version
 from reg_core.corpus import Text
 from reg_core.errors import InputError
+from reg_core.wording import count
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Selection:
 
     @property
     def label(self) -> str:
-        return f"{self.phrase[0].upper()}{self.phrase[1:]} ({self.size:,})"
+        return f"{self.phrase[0].upper()}{self.phrase[1:]} ({count(self.size, 'text')})"
 
     def has_answers(self) -> bool:
         return self.study is not None and counted_trials(self.study).exists()
@@ -58,7 +59,7 @@ def selections(project: Project) -> list[Selection]:
             Selection(
                 project,
                 f"study-{study.slug}",
-                f"the study {study.slug}",
+                f"the study “{study.slug}”",
                 study_documents(project, study),
                 study.size,
                 study,

@@ -1,6 +1,6 @@
 """Stored runs, as studies and scores read them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from itertools import islice
 from typing import TypeVar
@@ -27,27 +27,21 @@ def run_documents(project: Project, name: str) -> QuerySet[Document]:
     return project.documents.filter(pk__in=answered.values("document"))
 
 
-def run_expressions(project: Project, name: str, texts: Iterable[Text]) -> dict[str, list[str]] | None:
-    """By text id, the run's expression for each outermost mention. None if the project has no run of this name.
-
-    A text is left out if the run has no output for it, or answered other marks than it has now.
-    """
-    if (run := project.runs.filter(name=name).first()) is None:
-        return None
-    return {
-        text_id: [prediction["text"] for prediction in row.output["predictions"]]
-        for batch in batches(texts)
-        for text_id, row in stored_outputs(run, batch).items()
-    }
-
-
 def stored_outputs(run: Run, texts: Iterable[Text]) -> dict[str, RunText]:
     """By text id, what the run wrote for one batch of texts with exactly these marks."""
+    return stored_outputs_of([run], texts)[0]
+
+
+def stored_outputs_of(runs: Sequence[Run], texts: Iterable[Text]) -> list[dict[str, RunText]]:
+    """The same for each of some runs of one project."""
     digests = {text.id: marks_digest(text) for text in texts}
-    ids = document_ids(run.project_id, digests)
+    ids = document_ids(runs[0].project_id, digests)
     wanted = {(ids[text_id], digests[text_id]): text_id for text_id in ids}
-    rows = run.texts.filter(document__in=ids.values())
-    return {wanted[key]: row for row in rows if (key := (row.document_id, row.marks)) in wanted}
+    found: dict[int, dict[str, RunText]] = {run.pk: {} for run in runs}
+    for row in RunText.objects.filter(run__in=runs, document__in=ids.values()):
+        if (row.document_id, row.marks) in wanted:
+            found[row.run_id][wanted[row.document_id, row.marks]] = row
+    return [found[run.pk] for run in runs]
 
 
 def document_ids(project_id: int, text_ids: Iterable[str]) -> dict[str, int]:

@@ -26,6 +26,7 @@ from reg_core.formats.webnlg import is_webnlg
 from reg_core.slots import Example
 from reg_core.systems import SYSTEMS, Progress, create, train_model
 from reg_core.systems.base import OnProgress, ignore_progress
+from reg_core.wording import count
 
 
 def train(project: Project, recipe: Recipe) -> TrainedModel:
@@ -58,7 +59,7 @@ def training_job(watch: jobs.Watch, model_id: int, token: str) -> jobs.Outcome:
     if not model.is_ready:
         watch.job.curve.clear()  # a resumed training tells its earlier epochs again
         _fit(model, token, lambda progress: watch.progress(progress.done, progress.total, progress.metrics))
-    return run_on_held_out(watch, model, f"{model.name} was trained on {model.text_count:,} texts.")
+    return run_on_held_out(watch, model, f"“{model.name}” was trained on {count(model.text_count, 'text')}.")
 
 
 def _plan(project: Project, recipe: Recipe, corpus: UploadedFile | None = None) -> TrainedModel:

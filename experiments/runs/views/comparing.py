@@ -20,6 +20,8 @@ from experiments.runs.preference import create_preference_study
 from experiments.runs.running import start_running
 from experiments.runs.scores import Comparison
 
+_DRAFTED = "This draft keeps to texts that no model learned from, if there are any. Check it, and then open it."
+
 
 @require_safe
 @researcher_view
@@ -72,7 +74,7 @@ def to_preference_study(request: HttpRequest, project: Project) -> HttpResponse:
     if form.is_valid():
         with errors_as_messages(request):
             study = create_preference_study(form.comparison())
-            messages.success(request, "The study is a draft. Check its passages and wording, and then open it.")
+            messages.success(request, _DRAFTED)
             return redirect(study)
         return redirect(_address("scores", form.comparison()))
     return render(request, "runs/scores.html", _frame(form))

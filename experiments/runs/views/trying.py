@@ -12,9 +12,9 @@ from annotate.forms import errors_on, posted
 from annotate.models import Job, Project
 from experiments.models.runs import TrainedModel
 from experiments.runs import trials
-from experiments.runs.forms import RewriteForm, TryForm
 from experiments.runs.markup import read_markup, write_markup
 from experiments.runs.passages import SWITCHES, tokens
+from experiments.runs.trial_forms import RewriteForm, TryForm
 from experiments.runs.views.shelf import find_model
 from reg_core.records import read_text
 

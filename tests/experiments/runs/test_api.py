@@ -3,7 +3,11 @@ import pytest
 from annotate.accounts.operator import admit
 from annotate.projects.services import create_project
 from annotate.storage import project_files
+from experiments.runs.recipes import Recipe
 from experiments.runs.running import run
+from experiments.runs.training import train
+from reg_core.forms import TYPES
+from reg_core.systems import SYSTEMS
 
 API = "/api/v1/projects/pilot-corpus/"
 SLOT = {"name": "Arle", "profile": "The Arle is a river.", "before": "Arle is a river.", "after": "rises in fens."}
@@ -39,6 +43,14 @@ def test_a_typed_slot_is_answered_at_its_location(client, ranker):
     assert result["expression"] == result["candidates"][0]["expression"]
     assert odds == sorted(odds, reverse=True)
     assert sum(odds) == pytest.approx(1, abs=1e-4)
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_every_system_answers_a_typed_slot_and_rewrites(client, corpus, system):
+    model = train(corpus, Recipe(system, size="tiny", epochs=1))
+    assert post(client, f"models/{model.pk}/predict/", SLOT).json()["result"]["type"] in TYPES
+    text = {"title": "Ada Vale", "body": "Ada Vale was a poet. Ada Vale taught."}
+    assert post(client, f"models/{model.pk}/rewrite/", text).json()["result"]["body"].startswith("Ada Vale was a poet.")
 
 
 def test_a_text_is_rewritten_from_its_repeats_or_its_marks(client, ranker):

@@ -5,9 +5,7 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotate.corpus.selectors import texts_of
 from annotate.models import Job
-from experiments.runs.selectors import run_expressions
 
 PAGE = "/p/pilot-corpus/systems/"
 LINES = ["Zoë", "She", "_", "=her", "her"] * 4
@@ -24,8 +22,9 @@ def upload(corpus, researcher, client_for):
 
 
 def stored_lines(project):
-    found = run_expressions(project, "mine", texts_of(project.documents.all()))
-    return found and [expression or "_" for expressions in found.values() for expression in expressions]
+    if run := project.runs.filter(name="mine").first():
+        return [each["text"] or "_" for row in run.texts.order_by("document") for each in row.output["predictions"]]
+    return None
 
 
 def downloaded(client, name):
@@ -78,7 +77,7 @@ def test_blank_expressions_are_counted_aloud(corpus, upload):
         (b"It\n" * 19, "out.txt", "output has 19 lines, but these texts have 20 slots"),
         (b"It\n" * 19 + b"I\x00t", "out.txt", "20 holds a NUL byte"),
         (b"Zo\xeb\n" * 20, "out.txt", "1 is not valid utf-8"),
-        (b"line,expression\n1,It\n", "out.csv", "output has 1 rows, but these texts have 20 slots"),
+        (b"line,expression\n1,It\n", "out.csv", "output has 1 row, but these texts have 20 slots"),
         (b"line,expression\n" + b"1,It\n" * 20, "out.csv", "row has 2 under"),
         (b"\n" * 20, "out.txt", "expression is blank"),
         (b'{"output": "It"}\n' * 20, "out.jsonl", "1 has no text under “expression”"),

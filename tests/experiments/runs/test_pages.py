@@ -41,7 +41,7 @@ def test_a_mangled_address_gets_the_form_back(client, ranker, query):
 
 def test_missing_output_is_made_with_one_button(client, corpus, ranker):
     query = f"?run={run(ranker).pk}&texts=dev&match=case"
-    assert "ranker has no output for 2 texts of the dev split" in client.get(f"{PAGE}scores/{query}").text
+    assert "“ranker” has no output for 2 texts of the dev split" in client.get(f"{PAGE}scores/{query}").text
     client.post(f"{PAGE}complete/{query}")
     page = client.get(Job.objects.get().result_url).text
     assert "no output" not in page
@@ -70,17 +70,17 @@ def test_names_and_outputs_stay_text(client, corpus):
         assert "<b>It" not in page
 
 
-@pytest.mark.parametrize("address", ["", "train/", "upload-output/", "scores/?texts=study-s0", "outputs/?run=RUN"])
+@pytest.mark.parametrize("address", ["", "train/", "upload-output/", "scores/?texts=study-s0", "outputs/"])
 def test_no_page_takes_more_queries_as_the_project_grows(client, corpus, add_choice_study, address):
     def count(number):
         import_texts(corpus, [replace(text, id=f"{number}{text.id}", split="test") for text in invented_texts(3)])
         add_choice_study(f"s{number}")
         model = train(corpus, Recipe("onlyname"))
         run(model, "study-s0")
-        page = PAGE + address.replace("RUN", str(run(model).pk))
-        client.get(page)  # builds the report
+        run(model)
+        client.get(PAGE + address)  # builds the report
         with CaptureQueriesContext(connection) as queries:
-            assert client.get(page).status_code == 200
+            assert client.get(PAGE + address).status_code == 200
         return len(queries)
 
     assert count(0) == count(1)

@@ -51,7 +51,7 @@ def test_from_training_through_a_studys_answers_to_an_open_preference_study(
     expect(page.locator(".versions [class^=switch-]").first).to_be_visible()
     assert_accessible(page)
 
-    press(page, "Make a preference study against the corpus")
+    press(page, "Make a preference study")
     press(page, "Open the study")
     expect(page.get_by_role("button", name="Pause")).to_be_visible()
     study = corpus.studies.get(kind="preference")

@@ -9,7 +9,6 @@ from experiments.runs.recipes import Recipe
 from experiments.runs.running import run
 from experiments.runs.scores import Comparison
 from experiments.runs.selections import find_selection
-from experiments.runs.selectors import run_expressions
 from experiments.runs.shelf import delete_run, loaded
 from experiments.runs.training import train
 from reg_core.errors import InputError
@@ -51,11 +50,8 @@ def test_a_text_whose_marks_changed_is_left_out_until_it_is_run_again(corpus, ra
     document = corpus.documents.filter(split="test").first()
     store_gold(document, document.gold[1:])
     assert "1 of 4 texts are left out, because their marks changed" in notes_of(report_of(corpus, [stored]))
-    assert run_expressions(corpus, "ranker", [document.as_text()]) == {}
     run(ranker)
     assert report_of(corpus, [stored]).table("scores").signature.endswith("n:19")
-    assert len(run_expressions(corpus, "ranker", [document.as_text()])[document.text_id]) == 4
-    assert run_expressions(corpus, "another", []) is None
 
 
 def test_the_profile_note_tells_what_the_run_was_given(corpus, ranker, researcher):

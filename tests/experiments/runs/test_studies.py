@@ -42,7 +42,7 @@ def test_training_leaves_out_the_test_split_and_every_studys_texts(corpus, resea
     start_training(corpus, researcher, Recipe("frequent-s4"))
     with stored_folder(corpus.trained_models.get().folder) as folder:
         assert set(read_model_info(folder).texts) == {f"t{number}" for number in [*range(2, 14), 15]}
-    assert "run on the test split and the study choices" in Job.objects.get().summary
+    assert "run on the test split and the study “choices”" in Job.objects.get().summary
     assert "trained on" not in " ".join(against_participants(corpus, corpus.runs.get()).notes)
 
 

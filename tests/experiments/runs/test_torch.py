@@ -23,7 +23,7 @@ assert "torch" in sys.modules
 """
 WEB = """
 client = Client(headers={"host": "localhost"})
-client.force_login(User.objects.get(), "django.contrib.auth.backends.ModelBackend")
+client.force_login(User.objects.get(), settings.AUTHENTICATION_BACKENDS[-1])
 pages, api, compared = "/p/p/systems/", "/api/v1/projects/p/", "?run=1&texts=gold"
 for address in ["", "train/", "models/1/", "models/1/download/", "scores/" + compared, "outputs/" + compared]:
     assert client.get(pages + address).status_code == 200, address
@@ -45,6 +45,7 @@ PREAMBLE = """
 import io, sys
 from regweb.database import open_database
 open_database()
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.test import Client
 from annotate.accounts.links import create_user

@@ -97,6 +97,12 @@ def test_an_uploaded_corpus_trains_as_the_command_would(project, researcher, sam
     assert saved(project.trained_models.get(), "counts.json") == (tmp_path / "counts.json").read_bytes()
 
 
+@pytest.mark.parametrize("system", ["ranker", "profilereg"])
+def test_a_model_trained_on_webnlgs_rows_is_run_on_the_projects_texts(corpus, researcher, system):
+    start_training(corpus, researcher, Recipe(system, size="tiny", epochs=1), zipped(files_in(SAMPLES / "rows")))
+    assert [len(row.output["predictions"]) for row in corpus.runs.get().texts.all()] == [5] * 4
+
+
 @pytest.mark.parametrize(
     ("upload", "cause"),
     [
