@@ -111,8 +111,3 @@ class Design(models.Model):
     @property
     def is_choice(self) -> bool:
         return self.kind == Design.Kind.CHOICE
-
-    @property
-    def failed_checks_limit(self) -> int:
-        """How many failed attention checks exclude someone; 0 if none do."""
-        return min(self.exclude_failed_checks, self.attention_checks)

@@ -38,7 +38,7 @@ class Participant(models.Model):
     reinstated = models.BooleanField(default=False)  # a researcher overruled an exclusion, so the rules leave them be
     started_at = models.DateTimeField(default=timezone.now)
     seen_at = models.DateTimeField(default=timezone.now)
-    seconds = models.FloatField(null=True)  # from consent to completion
+    seconds = models.FloatField(null=True)  # from consent to the end
     replies = models.JSONField(default=list)  # to the study's questions
     attempts = models.PositiveSmallIntegerField(default=0)  # at the comprehension check
     planned = models.PositiveIntegerField()  # items; it grows if they go on

@@ -11,7 +11,7 @@ from annotate.models import Item, Place
 from experiments.models import Participant, Study, Trial
 from experiments.participants import quality
 from experiments.participants.sheets import Sheet, sheet_of
-from experiments.participants.trials import has_room, latest_trial, next_trial
+from experiments.participants.trials import has_room, items_each, latest_trial, next_trial
 
 Step, Outcome = Participant.Step, Participant.Outcome
 
@@ -47,7 +47,7 @@ def enter(study: Study, token: str, platform_id: str = "", simulated: bool = Fal
             pseudonym=_free_pseudonym(study),
             platform_id=platform_id,
             simulated=simulated,
-            planned=study.per_participant,
+            planned=items_each(study),
         )
 
 
@@ -177,11 +177,11 @@ def _end(participant: Participant) -> None:
     participant.step = Step.END
     if participant.outcome:
         return
+    participant.seconds = round((timezone.now() - participant.started_at).total_seconds(), 1)
     if _failed_attention(participant):
         participant.outcome = Outcome.FAILED_ATTENTION
     elif participant.answered:
         participant.outcome = Outcome.COMPLETED
-        participant.seconds = round((timezone.now() - participant.started_at).total_seconds(), 1)
     else:
         participant.outcome = Outcome.FULL
 

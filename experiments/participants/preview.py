@@ -45,14 +45,15 @@ def _step(request: HttpRequest, study: Study, step: str | _Turn, skip: str) -> t
 
 def _turns(study: Study) -> Iterator[_Turn]:
     """Unsaved trials as one participant might get them, each with the state that they would be in."""
-    checks = 0
-    for answered, stimulus in enumerate(_stimuli(study)):
-        is_due = checks < checks_due(study, answered + 1)
+    stimuli, checks = _stimuli(study), 0
+    planned = len(stimuli)
+    for answered, stimulus in enumerate(stimuli):
+        is_due = checks < checks_due(study, planned, answered + 1)
         trial = Trial(stimulus=stimulus, number=answered + 1, flipped=bool(stimulus.pk % 2))
         trial.has_check = is_due and study.is_choice
-        yield Participant(study=study, planned=study.per_participant, answered=answered, checks=checks), trial
+        yield Participant(study=study, planned=planned, answered=answered, checks=checks), trial
         if is_due and not study.is_choice:
-            after = Participant(study=study, planned=study.per_participant, answered=answered + 1, checks=checks)
+            after = Participant(study=study, planned=planned, answered=answered + 1, checks=checks)
             yield after, Trial(stimulus=stimulus, number=answered + 1, has_check=True)
         checks += is_due
 

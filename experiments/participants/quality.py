@@ -21,7 +21,7 @@ class Flag(NamedTuple):
 def flags_of(participant: Participant, study: Study) -> list[Flag]:
     flags = []
     if participant.failed_checks:
-        flags.append(Flag(FAILED_CHECKS, 0 < study.failed_checks_limit <= participant.failed_checks))
+        flags.append(Flag(FAILED_CHECKS, 0 < study.exclude_failed_checks <= participant.failed_checks))
     if 2 * participant.hurried > participant.answered:
         flags.append(Flag(SPEEDING, study.exclude_speeding))
     if study.one_side_items <= participant.answered == max(participant.lefts, participant.rights):
@@ -35,9 +35,9 @@ def flagged(study: Study) -> QuerySet[Participant]:
     return study.participants.filter(Q(failed_checks__gt=0) | Q(answered__lt=2 * F("hurried")) | one_side)
 
 
-def checks_due(study: Study, items: int) -> int:
+def checks_due(study: Study, planned: int, items: int) -> int:
     """How many attention checks belong with someone's first `items`. They are spread evenly over the planned ones."""
-    count, planned = study.attention_checks, study.per_participant
+    count = study.attention_checks
     return sum((2 * index + 1) * planned // (2 * count) < items for index in range(count))
 
 
@@ -66,9 +66,11 @@ def exclude(participant: Participant, reason: str) -> None:
 def reinstate(participant: Participant) -> None:
     """Their answers count again where there is room, and are surplus where an item has filled since."""
     with handout.locked(participant.study.pool_id):
-        if Participant.objects.filter(pk=participant.pk).exclude(exclusion="").update(exclusion="", reinstated=True):
+        this = Participant.objects.filter(pk=participant.pk)
+        if this.exclude(exclusion="").update(exclusion="", reinstated=True):
             participant.exclusion, participant.reinstated = "", True
             handout.reinstate(places_of(participant))
+            this.filter(outcome=Participant.Outcome.FAILED_ATTENTION).update(outcome=Participant.Outcome.COMPLETED)
 
 
 def erase(participant: Participant) -> None:

@@ -16,7 +16,7 @@ _PROLIFIC_RETURN = "https://app.prolific.com/submissions/complete?cc={code}"
 # SONA's own page writes the place for the ID as XXXX.
 _PLACE_OF_THE_ID = re.compile(r"\{id\}|%SURVEY_CODE%|(?<==)XXXX(?=&|$)")
 # It leaves out a placeholder that the platform did not fill in, which many people would otherwise share.
-_ID = re.compile(r"[\w.@+=:|/-]{1,200}")
+_ID = re.compile(r"[^\s{}%\x00-\x1f]{1,200}")
 
 
 class Ending(NamedTuple):

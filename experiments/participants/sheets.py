@@ -1,13 +1,12 @@
 """A trial as a form: what its page shows, and what a filled-in page says."""
 
 import random
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from experiments.models import TIE, Study, Trial
+from experiments.participants.highlights import Run, differences
 from reg_core.corpus import EMPTY, Option, outermost
 from reg_core.errors import InputError
 from reg_core.options import distinct
@@ -23,11 +22,6 @@ _FILLERS = (Option("it", "pronoun"), Option("they", "pronoun"))
 class Problem(NamedTuple):
     field: str
     message: str
-
-
-class Run(NamedTuple):
-    text: str
-    differs: bool = False
 
 
 @dataclass
@@ -118,16 +112,6 @@ Sheet = ChoiceSheet | PreferenceSheet
 
 def sheet_of(study: Study, trial: Trial, form: Mapping[str, str]) -> Sheet:
     return (ChoiceSheet if study.is_choice else PreferenceSheet)(study, trial, form)
-
-
-def differences(first: str, second: str) -> list[list[Run]]:
-    """Each passage in runs of words, with those marked that the other lacks."""
-    a, b = (re.findall(r"\w+(?:['’]\w+)?|\s+|\S", passage) for passage in (first, second))
-    runs: list[list[Run]] = [[], []]
-    for change, a_start, a_end, b_start, b_end in SequenceMatcher(str.isspace, a, b).get_opcodes():
-        for side, words in zip(runs, ("".join(a[a_start:a_end]), "".join(b[b_start:b_end])), strict=True):
-            side.append(Run(words, change != "equal" and bool(words.strip())))
-    return runs
 
 
 def _fill(gap: Gap, form: Mapping[str, str], allow_other: bool) -> None:

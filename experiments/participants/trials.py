@@ -27,7 +27,7 @@ def next_trial(participant: Participant, study: Study) -> Trial | None:
     is_running = study.state != Study.State.CLOSED
     if unanswered and not unanswered.place:
         return unanswered
-    if latest and is_running and not study.is_choice and participant.checks < checks_due(study, participant.answered):
+    if is_running and not study.is_choice and _owes_check(participant, participant.answered):
         judged = participant.trials.filter(has_check=False, answered_at__isnull=False).latest("answered_at")
         return _numbered(Trial(stimulus=judged.stimulus, has_check=True, flipped=random.random() < 0.5), participant)
     if participant.answered >= participant.planned:
@@ -48,6 +48,15 @@ def has_room(study: Study) -> bool:
     )
 
 
+def items_each(study: Study) -> int:
+    """Nobody gets a text twice, so a small study may have fewer to give than `per_participant`."""
+    return study.pool.items.values("group").distinct()[: study.per_participant].count()
+
+
+def _owes_check(participant: Participant, items: int) -> bool:
+    return participant.checks < checks_due(participant.study, participant.planned, items)
+
+
 def _take(participant: Participant, study: Study) -> Place | None:
     """Someone who comes to a full study gets the place of one who has never answered, so that those cannot block it."""
     place = handout.take(study.pool, participant.pk)
@@ -63,7 +72,7 @@ def _idle_places(study: Study) -> QuerySet[Place]:
 
 
 def _trial_at(place: Place, participant: Participant, study: Study) -> Trial:
-    has_check = study.is_choice and participant.checks < checks_due(study, participant.answered + 1)
+    has_check = study.is_choice and _owes_check(participant, participant.answered + 1)
     if trial := Trial.objects.select_related("stimulus__text").filter(place=place).first():
         participant.trial_number = trial.number
         return trial

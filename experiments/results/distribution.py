@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from experiments.models import Study, StudyText
 from experiments.results.answers import choices_of
 from experiments.results.report import choice_frame
-from experiments.studies.selectors import counted_trials
+from experiments.studies.selectors import counted_on
 from reg_core import stats
 from reg_core.corpus import EMPTY, Mention, outermost
 from reg_core.slots import gaps
@@ -25,7 +25,7 @@ class ShownSlot(NamedTuple):
 def slots_of(study: Study, sampled: StudyText) -> tuple[list[ShownSlot], str]:
     """The slots, and the text after the last one."""
     chosen = defaultdict(list)
-    if answers := list(choices_of(study, counted_trials(study).filter(stimulus__text=sampled))):
+    if answers := list(choices_of(study, counted_on([sampled]))):
         rows: list[Any] = stats.choice_distribution(choice_frame(answers)).to_dict("records")
         for row in rows:
             chosen[row["slot"]].append(row | {"words": _NOTHING if row["answer"] == EMPTY else row["answer"]})

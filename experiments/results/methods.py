@@ -19,15 +19,16 @@ def design_sentences(study: Study) -> list[str]:
     return [
         sample,
         f"{_choice_task(study) if study.is_choice else _preference_task(study)}, considering {study.criterion}.",
-        f"They were recruited {recruited} and asked to do {count(study.per_participant, 'item')} each, "
+        f"Participants were recruited {recruited} and asked to do {count(study.per_participant, 'item')} each, "
         f"drawn at random and never of the same text twice; each item had a quota of {study.per_item:,}.",
         *rule_sentences(study),
     ]
 
 
 def rule_sentences(study: Study) -> list[str]:
+    failures = study.exclude_failed_checks
     rules = [
-        *[f"failed {study.failed_checks_limit} of the attention checks"] * bool(study.failed_checks_limit),
+        *[f"failed {failures} of the attention checks"] * (0 < failures <= study.attention_checks),
         *[f"took under {study.min_seconds} seconds on most items"] * study.exclude_speeding,
         *[f"picked the same side on all of {study.one_side_items} or more items"] * study.exclude_one_side,
     ]
@@ -35,7 +36,7 @@ def rule_sentences(study: Study) -> list[str]:
     return [
         *["A comprehension check allowed two tries, with the instructions in view."] * study.comprehension_check,
         *[checks] * bool(study.attention_checks),
-        *[f"Rules fixed in advance excluded anyone who {' or '.join(rules)}."] * bool(rules),
+        f"Rules fixed in advance excluded anyone who {' or '.join(rules)}." if rules else "No exclusion rule was set.",
     ]
 
 
@@ -49,6 +50,6 @@ def _preference_task(study: Study) -> str:
     changed = " that differed in one reference" * (study.change == Study.Change.SLOT)
     highlighted = " with the differences highlighted" * study.highlight
     return (
-        f"We compared {', '.join(study.systems)} ({pairs}). Participants saw two unlabelled versions of a passage"
+        f"We compared {', '.join(study.systems)} ({pairs}). People saw two unlabelled versions of a passage"
         f"{changed}, on counterbalanced sides{highlighted}, and chose the better one or called them equally good"
     )

@@ -18,6 +18,9 @@ def draw_choices(study: Study) -> Material:
     edits: dict[str, dict[int, list[str]]] = defaultdict(dict)
     for edit in study.options:
         edits[edit["text"]][edit["slot"]] = edit["options"]
+    known = study.project.documents.filter(text_id__in=edits).values_list("text_id", flat=True)
+    if unknown := edits.keys() - set(known):
+        raise SettingError("options", f"the project has no text “{min(unknown)}”")
     material = Material()
     for document in draw_documents(study, gold_documents(study.project), material.notes):
         text = as_offered(document.as_text(), edits[document.text_id])

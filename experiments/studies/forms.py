@@ -20,12 +20,12 @@ _QUALITY = ("comprehension_check", "comprehension_question", "attention_checks",
 _SECTIONS = (
     ("Name", "", ("slug", "title")),
     ("Material", "", ("passages", "systems", "against", "change", "highlight", "sample", "split", "allow_other")),
-    ("Size", "", ("per_item", "per_participant", "may_continue", "hourly_rate")),
+    ("Size", "", ("per_item", "per_participant", "may_continue")),
     (
         "Recruitment",
         "For each way that the study can end, give a code to show, or an address to return to with {id} where the "
         "participant’s ID goes. A Prolific code leads back to Prolific by itself.",
-        ("recruitment", *ENDINGS, "id_parameter"),
+        ("recruitment", "hourly_rate", *ENDINGS, "id_parameter"),
     ),
     ("What participants read", "", ("consent", "instructions", "criterion", "questions", "debriefing")),
     (

@@ -68,9 +68,10 @@ def plan_of(study: Study) -> Plan:
 def progress_of(study: Study) -> Progress:
     now = timezone.now()
     unfinished, recent = Q(outcome=""), Q(seen_at__gt=now - study.pool.hold)
+    has_completed = Q(outcome=Participant.Outcome.COMPLETED)
     people = study.participants.aggregate(
         started=Count("pk"),
-        completed=Count("pk", filter=Q(outcome=Participant.Outcome.COMPLETED)),
+        completed=Count("pk", filter=has_completed),
         active=Count("pk", filter=unfinished & recent),
         dropped_out=Count("pk", filter=unfinished & ~recent),
         excluded=Count("pk", filter=~Q(exclusion="")),
@@ -81,7 +82,7 @@ def progress_of(study: Study) -> Progress:
         surplus=Count("pk", filter=Q(state=Place.State.SURPLUS)),
     )
     completed = people["completed"]
-    times = study.participants.exclude(seconds=None).order_by("seconds").values_list("seconds", flat=True)
+    times = study.participants.filter(has_completed).order_by("seconds").values_list("seconds", flat=True)
     middle = [each for each in times[max(completed - 1, 0) // 2 : completed // 2 + 1] if each is not None]
     return Progress(
         places=study.pool.items.count() * study.per_item,

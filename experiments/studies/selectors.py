@@ -1,7 +1,7 @@
 """Studies as the rest of regweb reads them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery
@@ -54,6 +54,10 @@ def counted_trials(study: Study) -> QuerySet[Trial]:
     return Trial.objects.filter(place__pool=study.pool_id, place__state=Place.State.COUNTED)
 
 
+def counted_on(texts: Sequence[StudyText]) -> QuerySet[Trial]:
+    return Trial.objects.filter(stimulus__text__in=texts, place__state=Place.State.COUNTED)
+
+
 def answered_texts(study: Study, documents: QuerySet[Document] | None = None) -> Iterator[Text]:
     """A choice study's frozen texts, with the counted participants' choices on their outermost mentions."""
     sampled = study.sampled.exclude(record=None).order_by("pk")
@@ -61,8 +65,7 @@ def answered_texts(study: Study, documents: QuerySet[Document] | None = None) ->
         sampled = sampled.filter(document__in=documents)
     for batch in batches(sampled.iterator(200)):
         chosen = defaultdict(list)
-        trials = Trial.objects.filter(stimulus__text__in=batch, place__state=Place.State.COUNTED).order_by("pk")
-        for text_pk, answers in trials.values_list("stimulus__text", "answers"):
+        for text_pk, answers in counted_on(batch).order_by("pk").values_list("stimulus__text", "answers"):
             chosen[text_pk].append(answers)
         yield from (_with_answers(each.frozen, chosen[each.pk]) for each in batch)
 

@@ -108,7 +108,7 @@ def _cleaned(key: str, value: Any) -> Any:
         if type(value) not in (int, float) or not -math.inf < value < 1e300:
             raise SettingError(key, "it must be a number")
     else:
-        value = _string(key, str(value) if type(value) is int else value, field.max_length)
+        value = _string(key, str(value) if type(value) in (int, float) else value, field.max_length)
         value = value.lower() if field.choices else value
     try:
         return field.clean(value, None)

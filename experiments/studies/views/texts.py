@@ -11,10 +11,10 @@ from django.views.decorators.http import require_safe
 
 from annotate.forms import errors_on
 from experiments.models import TIE, Study, StudyText
-from experiments.participants.sheets import differences
+from experiments.participants.highlights import differences
 from experiments.results.distribution import slots_of
 from experiments.studies.forms import OptionsForm
-from experiments.studies.selectors import counted_trials
+from experiments.studies.selectors import counted_on
 from experiments.studies.services import edit_options
 from experiments.studies.views.access import study_page, study_view
 
@@ -28,9 +28,7 @@ def texts(request: HttpRequest, study: Study) -> HttpResponse:
     sizes = study.stimuli.filter(text__in=shown).values("text")
     sizes = sizes.annotate(asked=Count("item"), identical=Count("pk", filter=Q(item=None)))
     by_text = {row["text"]: row for row in sizes}
-    counted = dict(
-        counted_trials(study).filter(stimulus__text__in=shown).values_list("stimulus__text").annotate(Count("pk"))
-    )
+    counted = dict(counted_on(shown).values_list("stimulus__text").annotate(Count("pk")))
     rows = [
         (text, counted.get(text.pk, 0), by_text[text.pk]["asked"] * study.per_item, by_text[text.pk]["identical"])
         for text in shown
@@ -61,7 +59,7 @@ def text(request: HttpRequest, study: Study, text_pk: int) -> HttpResponse:
 
 
 def _pairs(study: Study, sampled: StudyText) -> list[dict[str, object]]:
-    given = counted_trials(study).filter(stimulus__text=sampled).values_list("stimulus", "answers")
+    given = counted_on([sampled]).values_list("stimulus", "answers")
     votes = Counter((stimulus, answers[0]) for stimulus, answers in given)
     pairs: list[dict[str, object]] = []
     for pair in sampled.stimuli.order_by("pk"):

@@ -18,8 +18,8 @@ from tests.support.studies import Visitor, opened_study
     ("checks", "due"), [(0, [0, 0, 0, 0, 0]), (1, [0, 0, 1, 1, 1]), (2, [0, 1, 1, 2, 2]), (4, [1, 2, 3, 4, 4])]
 )
 def test_checks_are_spread_over_the_planned_items(checks, due):
-    study = Study(attention_checks=checks, per_participant=4)
-    assert [quality.checks_due(study, items) for items in range(1, 6)] == due
+    study = Study(attention_checks=checks)
+    assert [quality.checks_due(study, 4, items) for items in range(1, 6)] == due
 
 
 def test_two_missed_instructed_choices_end_the_study_with_their_own_code(project, statuses):
@@ -31,6 +31,8 @@ def test_two_missed_instructed_choices_end_the_study_with_their_own_code(project
     assert statuses(study) == {"counted": 3, "excluded": 2}
     assert list(exports.ids_to_approve(study)) == ["a\n"]
     assert quality.flagged(study).count() == 2
+    quality.reinstate(study.participants.get(platform_id="b"))
+    assert list(exports.ids_to_approve(study)) == ["a\n", "b\n"]
 
 
 @pytest.mark.parametrize("excludes", [False, True])
