@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from experiments.models import TIE
 from reg_core.corpus import Mention, Text
+from reg_core.forms import RELATIVE_PRONOUNS
 
 _MERIT = {"original": 4, "ranker": 3, "frequent-s4": 1}
 _WEIGHT_OF_A_TIE = 1.5
@@ -28,7 +29,8 @@ def imperfect_marks(text: Text, rng: random.Random) -> Iterator[Mention]:
 def choose(text: Text, mention: Mention, rng: random.Random) -> str:
     """Mostly the text's own expression, and always a name at first."""
     opens = mention.key == text.mentions[0].key
-    others = [option.text for option in mention.options if option.type == "name" or (option.text and not opens)]
+    likely = (option for option in mention.options if option.text and option.text.lower() not in RELATIVE_PRONOUNS)
+    others = [option.text for option in likely if option.type == "name" or not opens]
     return text.expression(mention) if rng.random() < 0.6 else rng.choice(others)
 
 

@@ -27,7 +27,7 @@ _ANNOTATORS = ("simulated-1", "simulated-2", "simulated-3")
 _SYSTEMS = ("ranker", "frequent-s4")
 _TO_ANNOTATE = "mekong"
 _TO_REVIEW = ("ghana", "kyoto")
-_IN_STUDIES = ["ada-lovelace", "lisbon", "iceland", "danube"]
+_IN_STUDIES = ["ada-lovelace", "gregor-mendel", "danube", "zambezi"]
 
 
 def create_sample(researcher: User, on_progress: Callable[[int, int], None] = lambda done, total: None) -> Project:

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
+from reg_core.corpus import ROLES
 from reg_core.errors import InputError
 from reg_core.report.cells import one_line
 from reg_core.stats._analysis import ALL, MAX_GROUPS, group_name, listing, shortened
@@ -75,7 +76,9 @@ def breakdown(frame: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     yield ALL, frame
     for column in BREAKDOWNS:
         sizes = frame[column].value_counts().loc[lambda counts: counts > 0]
-        for value in sorted(sizes.index[:MAX_GROUPS]) if len(sizes) > 1 else ():
+        order = {role: place for place, role in enumerate(ROLES)} if column == "role" else {}
+        values = sorted(sizes.index[:MAX_GROUPS], key=lambda value: (order.get(value, len(order)), value))
+        for value in values if len(sizes) > 1 else ():
             yield group_name(column, value), frame[frame[column] == value]
 
 

@@ -2,10 +2,12 @@
 
 import io
 import sys
+from typing import Annotated
 
 import typer
 
 from reg_core.errors import InputError
+from reg_core.version import VERSION
 from regweb.cli import corpus, hosting, projects, rewriting, statistics, studies, systems
 
 app = typer.Typer(
@@ -16,6 +18,19 @@ app = typer.Typer(
 )
 for module in (hosting, projects, studies, corpus, statistics, systems, rewriting):
     app.add_typer(module.app)
+
+
+def _print_version(is_wanted: bool) -> None:
+    if is_wanted:
+        print(VERSION)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

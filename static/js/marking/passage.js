@@ -102,9 +102,14 @@ export class Passage {
     range.setStart(this.node.firstChild, this.words.units[start]);
     range.setEnd(this.node.firstChild, this.words.units[end]);
     const origin = this.node.getBoundingClientRect();
-    return [...range.getClientRects()]
-      .filter(({ width }) => width > 0)
-      .map(({ x, y, width, height }) => ({ x: x - origin.x, y: y - origin.y, width, height }));
+    // A line can come in pieces, such as its words and then the space at which it wraps.
+    const lines = [];
+    for (const { x, y, width, height } of [...range.getClientRects()].filter((piece) => piece.width > 0)) {
+      const [piece, line] = [{ x: x - origin.x, y: y - origin.y, width, height }, lines.at(-1)];
+      if (line?.y === piece.y && Math.abs(line.x + line.width - piece.x) < 1) line.width += width;
+      else lines.push(piece);
+    }
+    return lines;
   }
 
   // An empty range at the start of a line may be reported on the line before, so this measures a neighbour.

@@ -51,7 +51,7 @@ def test_table_1_for_unequal_numbers_of_participants(report):
     assert (row["texts"], row["slots"], row["slots_per_text"]) == (2, 4, 2)
     assert values(row, "all_different", "all_same", "same_pronoun", "same_empty") == [0.25, 0.25, 0.75, 0.75]
     assert row["pairwise"].value == pytest.approx((1 + 1 / 3 + 0 + 1 / 2) / 4)
-    assert [row["group"] for row in table.rows] == ["All", "Role: object", "Role: subject"]
+    assert [row["group"] for row in table.rows] == ["All", "Role: subject", "Role: object"]
     assert "Left out: 1 slot with only one answer." in table.notes
 
 

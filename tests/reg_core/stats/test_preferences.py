@@ -149,10 +149,10 @@ def test_side_bias_shows_although_the_systems_are_level():
 def test_breakdown_by_role():
     report = preference_report(judgements("A>B A>B A<B A<B A<B A>B", role=["subject"] * 3 + ["object"] * 3))
     assert [(row["group"], row["wins"]) for row in report.table("pairs-by-group").rows] == [
-        ("Role: object", 1),
         ("Role: subject", 2),
+        ("Role: object", 1),
     ]
-    assert [row["name"] for row in report.table("ranking-by-group").rows] == ["B", "A", "A", "B"]
+    assert [row["name"] for row in report.table("ranking-by-group").rows] == ["A", "B", "B", "A"]
 
 
 def test_the_chart_puts_the_system_of_every_pair_first():
