@@ -115,7 +115,7 @@ def _passage(text: Text, examples: Sequence[Example], output: Output, match: Mat
 
 
 def _candidates(example: Example, predictions: Sequence[Prediction], match: Match) -> list[Candidate]:
-    """A row for each expression that anyone gave or thought likely, the participants' favourites first, then the systems'."""
+    """Each expression that anyone gave or thought likely, by the participants' favour and then the systems'."""
     answers = example.human_answers
     given = [example.answer, *(prediction.text for prediction in predictions), *answers]
     likely = [text for own in predictions for text, share in own.probabilities.items() if share >= _LEAST_SHOWN]
