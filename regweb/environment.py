@@ -35,11 +35,12 @@ def database(home: Path) -> dict[str, Any]:
     if url.startswith("sqlite:"):
         if config["NAME"] == ":memory:":
             config["NAME"] = home / "regweb.sqlite3"
+        config["ENGINE"] = "regweb.sqlite"
         # Without IMMEDIATE, SQLite refuses a transaction that reads and then writes while another one is open.
         config["OPTIONS"] = {
             "transaction_mode": "IMMEDIATE",
             "timeout": 30,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA journal_size_limit=50000000",
         }
     return config | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 
