@@ -51,7 +51,8 @@ def system_class(name: str) -> type[System]:
     except ModuleNotFoundError as error:
         if (error.name or "").partition(".")[0] != "torch":
             raise
-        raise InputError(f"{name} needs torch: install it with pip install 'regweb[neural]'") from None
+        remedy = "run pip install '.[neural]' in regweb's source folder"
+        raise InputError(f"{name} needs torch, from the extra regweb[neural]: {remedy}") from None
 
 
 def takes_setting(name: str, setting: str) -> bool:

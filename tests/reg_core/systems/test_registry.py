@@ -103,4 +103,4 @@ create("profilereg")
     errors = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, cwd=SAMPLES.parents[2]
     ).stderr
-    assert errors.strip().endswith("profilereg needs torch: install it with pip install 'regweb[neural]'")
+    assert "profilereg needs torch, from the extra regweb[neural]: run pip install '.[neural]'" in errors
