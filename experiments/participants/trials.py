@@ -1,5 +1,6 @@
 """Which trial a participant gets next. Call these under the pool's lock."""
 
+import math
 import random
 from datetime import timedelta
 
@@ -50,7 +51,8 @@ def has_room(study: Study) -> bool:
 
 def items_each(study: Study) -> int:
     """Nobody gets a text twice, so a small study may have fewer to give than `per_participant`."""
-    return study.pool.items.values("group").distinct()[: study.per_participant].count()
+    enough = study.per_participant * max(math.comb(len(study.systems), 2), 1)  # a text has an item for each pair
+    return min(len(set(study.pool.items.values_list("group", flat=True)[:enough])), study.per_participant)
 
 
 def _owes_check(participant: Participant, items: int) -> bool:

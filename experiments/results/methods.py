@@ -1,5 +1,6 @@
 """A study's design in sentences, for a paper's methods section and for its own page."""
 
+from annotate.corpus.selectors import counted_assignments
 from experiments.models import Study
 from experiments.participants.recruitment import platform_name
 from reg_core.wording import count
@@ -11,21 +12,19 @@ def design_sentences(study: Study) -> list[str]:
         sample = f"We used {count(texts, 'item')} from an uploaded table of passages (seed {study.seed})."
     else:
         source = f"the {study.split} split" if study.split else "a list of texts" if study.texts else "the corpus"
-        sample = (
-            f"We sampled {count(texts, 'text')} from {source}, "
-            f"balanced over subdomains and annotators (seed {study.seed})."
-        )
+        strata = "subdomains" + " and annotators" * counted_assignments(study.project).exists()
+        sample = f"We sampled {count(texts, 'text')} from {source}, balanced over {strata} (seed {study.seed})."
     recruited = f"through {platform_name(study)}" if platform_name(study) else "through a link"
     return [
         sample,
         f"{_choice_task(study) if study.is_choice else _preference_task(study)}, considering {study.criterion}.",
         f"Participants were recruited {recruited} and asked to do {count(study.per_participant, 'item')} each, "
         f"drawn at random and never of the same text twice; each item had a quota of {study.per_item:,}.",
-        *rule_sentences(study),
+        *_rule_sentences(study),
     ]
 
 
-def rule_sentences(study: Study) -> list[str]:
+def _rule_sentences(study: Study) -> list[str]:
     failures = study.exclude_failed_checks
     rules = [
         *[f"failed {failures} of the attention checks"] * (0 < failures <= study.attention_checks),

@@ -44,4 +44,4 @@ def _cell(place: str, column: str, value: object) -> str:
     cell = clean_string(str(value) if type(value) is int else value, f"{place}: the {column}", _LONGEST[column])
     if not cell.strip():
         raise InputError(f"{place}: the {column} is empty")
-    return cell.replace("\r\n", "\n").strip()
+    return cell.replace("\r\n", "\n").strip() if column == "text" else " ".join(cell.split())

@@ -64,7 +64,7 @@ def answered_texts(study: Study, documents: QuerySet[Document] | None = None) ->
     if documents is not None:
         sampled = sampled.filter(document__in=documents)
     for batch in batches(sampled.iterator(200)):
-        chosen = defaultdict(list)
+        chosen: dict[object, list[list[str]]] = defaultdict(list)
         for text_pk, answers in counted_on(batch).order_by("pk").values_list("stimulus__text", "answers"):
             chosen[text_pk].append(answers)
         yield from (_with_answers(each.frozen, chosen[each.pk]) for each in batch)

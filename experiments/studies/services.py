@@ -56,6 +56,8 @@ def change_study(study: Study, settings: Mapping[str, Any], redraw: bool = False
         raise SettingError("kind", "it cannot change; create another study")
     if frozen and not study.is_draft:
         raise SettingError(frozen[0], "it was frozen when the study opened; copy the study to change it")
+    if not study.is_draft:
+        _require_way_back(study)
     passages, material = _passages(study, table) if table else [], None
     if redraw or changed.intersection([*MATERIAL, "passages"]):
         material = _draw(study, passages or list(study.passages.order_by("pk")))
@@ -82,8 +84,7 @@ def edit_options(study: Study, text: StudyText, edits: Mapping[int, Sequence[str
 
 def open_study(study: Study) -> None:
     """Let participants in. The first time, this freezes the items, the options and the rules."""
-    if study.recruitment != Study.Recruitment.LINK and not study.on_completed:
-        raise SettingError("on_completed", "set the completion code or address, or nobody could be rewarded")
+    _require_way_back(study)
     tables = corpus_tables(study).to_record() if study.is_draft and study.is_choice else None
     with handout.locked(study.pool_id):
         Study.objects.filter(pk=study.pk, opened_at=None).update(opened_at=timezone.now(), corpus_tables=tables)
@@ -125,6 +126,11 @@ def delete_study(study: Study, confirmation: str = "") -> None:
 
 def holds_answers(study: Study) -> bool:
     return study.participants.filter(answered__gt=0).exists()
+
+
+def _require_way_back(study: Study) -> None:
+    if study.recruitment != Study.Recruitment.LINK and not study.on_completed:
+        raise SettingError("on_completed", "set the completion code or address, or nobody could be rewarded")
 
 
 def _passages(study: Study, table: object) -> list[Passage]:

@@ -22,5 +22,6 @@ async function save() {
   sending = false;
 }
 
+form?.addEventListener("input", () => (changed = true));
 form?.addEventListener("change", save);
 addEventListener("pagehide", () => changed && navigator.sendBeacon(location.href, draft()));

@@ -1,16 +1,17 @@
 """A study's texts: their options or passages, and afterwards what people said of each."""
 
 from collections import Counter
+from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, Q
+from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_safe
 
 from annotate.forms import errors_on
-from experiments.models import TIE, Study, StudyText
+from experiments.models import TIE, Stimulus, Study, StudyText
 from experiments.participants.highlights import differences
 from experiments.results.distribution import slots_of
 from experiments.studies.forms import OptionsForm
@@ -25,14 +26,10 @@ def texts(request: HttpRequest, study: Study) -> HttpResponse:
     sampled = study.sampled.defer("record").filter(title__icontains=request.GET.get("q", "").strip())
     page = Paginator(sampled.order_by("pk"), 50).get_page(request.GET.get("page"))
     shown = list(page)
-    sizes = study.stimuli.filter(text__in=shown).values("text")
-    sizes = sizes.annotate(asked=Count("item"), identical=Count("pk", filter=Q(item=None)))
-    by_text = {row["text"]: row for row in sizes}
-    counted = dict(counted_on(shown).values_list("stimulus__text").annotate(Count("pk")))
-    rows = [
-        (text, counted.get(text.pk, 0), by_text[text.pk]["asked"] * study.per_item, by_text[text.pk]["identical"])
-        for text in shown
-    ]
+    stimuli = Stimulus.objects.filter(text__in=shown)
+    asked, identical = _tally(stimuli.exclude(item=None), "text"), _tally(stimuli.filter(item=None), "text")
+    counted = _tally(counted_on(shown), "stimulus__text")
+    rows = [(text, counted[text.pk], asked[text.pk] * study.per_item, identical[text.pk]) for text in shown]
     return study_page(request, study, "texts", "Texts", page=page, rows=rows)
 
 
@@ -56,6 +53,10 @@ def text(request: HttpRequest, study: Study, text_pk: int) -> HttpResponse:
         messages.error(request, "Nothing was saved: the options were frozen when the study opened.")
     slots, tail = slots_of(study, sampled)
     return study_page(request, study, "slots", "Texts", form=form, slots=slots, tail=tail, **around)
+
+
+def _tally(rows: QuerySet[Any], by: str) -> Counter[int]:
+    return Counter(dict(rows.values_list(by).annotate(Count("pk"))))
 
 
 def _pairs(study: Study, sampled: StudyText) -> list[dict[str, object]]:

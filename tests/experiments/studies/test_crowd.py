@@ -49,7 +49,7 @@ def test_twenty_clients_at_once_leave_each_item_with_exactly_its_quota(transacti
 
 def test_a_crowd_of_200_with_drop_outs_fills_every_item_and_loses_no_answer(transactional_db, project, lapse):
     study = opened_study(
-        project, 50, per_item=4, per_participant=2, recruitment="prolific", on_completed="PAID", allow_other=True
+        project, 60, per_item=4, per_participant=2, recruitment="prolific", on_completed="PAID", allow_other=True
     )
     acknowledged, left_open = {}, []
 
@@ -87,11 +87,11 @@ def test_a_crowd_of_200_with_drop_outs_fills_every_item_and_loses_no_answer(tran
             returning, left_open[:] = left_open[::3], []
             assert set(in_threads(come_back, returning, 4)) <= {"completed"}
 
-    assert outcomes[""] >= 30 and outcomes["full"]
+    assert outcomes[""] >= 40 and outcomes["full"]
     assert_every_item_at_its_quota(study)
     stored = list(answered_trials(study).values_list("answers__0", "participant__platform_id"))
     assert sorted(stored) == sorted((signature, f"p{person}") for signature, person in acknowledged.items())
-    assert len(stored) > 200, "some late answers should be surplus"
+    assert len(stored) > 240, "some late answers should be surplus"
 
 
 def test_a_planted_preference_is_recovered_on_balanced_sides(project):

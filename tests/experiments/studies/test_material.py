@@ -1,6 +1,7 @@
 """Settings, samples, options and passages."""
 
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -13,7 +14,7 @@ from experiments.studies import services
 from experiments.studies.planning import plan_of
 from experiments.studies.sampling import Candidate, balanced_sample
 from experiments.studies.selectors import study_documents
-from experiments.studies.settings import as_toml, read_toml, settings_of
+from experiments.studies.settings import FIELDS, as_toml, read_toml, settings_of
 from reg_core.errors import InputError
 from reg_core.stats.power import sign_test_power
 from tests.support.studies import PAIR, Visitor, draft_study, opened_study
@@ -85,6 +86,21 @@ def test_the_exported_file_makes_the_same_study(project, kind):
     assert list(again.stimuli.order_by("pk").values_list(*shown)) == list(
         study.stimuli.order_by("pk").values_list(*shown)
     )
+
+
+def test_a_file_of_the_first_version_still_makes_its_study(project):
+    import_texts(project, invented_texts(4))
+    frozen = read_toml((Path(__file__).parent / "frozen" / "v1.toml").read_bytes())
+    study = services.create_study(frozen)
+    assert settings_of(study).items() >= frozen.items()
+    assert sorted(study.sampled.values_list("text_id", flat=True)) == ["t2", "t3"]
+    with pytest.raises(InputError, match="version 1 only"):
+        read_toml(b"version = 2")
+
+
+def test_every_setting_is_documented():
+    manual = (Path(__file__).parents[3] / "docs" / "studies.md").read_text()
+    assert [key for key in FIELDS if f"`{key}`" not in manual] == []
 
 
 def test_edited_options_keep_the_original_and_get_their_capitals(project):
