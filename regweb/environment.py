@@ -36,9 +36,7 @@ def database(home: Path) -> dict[str, Any]:
         if config["NAME"] == ":memory:":
             config["NAME"] = home / "regweb.sqlite3"
         config["ENGINE"] = "regweb.sqlite"
-        # Without IMMEDIATE, SQLite refuses a transaction that reads and then writes while another one is open.
         config["OPTIONS"] = {
-            "transaction_mode": "IMMEDIATE",
             "timeout": 30,
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA journal_size_limit=50000000",
         }

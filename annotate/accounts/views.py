@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
@@ -32,7 +33,7 @@ def open_link(request: HttpRequest, secret: str) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             user = redeem(link, known or form.cleaned_data["name"])
-            login(request, user, "django.contrib.auth.backends.ModelBackend")
+            login(request, user, settings.AUTHENTICATION_BACKENDS[-1])
             if link.user:
                 request.session[_CAME_BY_LINK] = True
             return redirect(link.project or "home")

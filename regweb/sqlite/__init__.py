@@ -1,1 +1,1 @@
-"""Django's SQLite backend, with one change."""
+"""Django's SQLite backend, changed so that jobs and people can work at the same time."""

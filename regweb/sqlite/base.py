@@ -1,39 +1,12 @@
-"""Makes `QuerySet.iterator` safe to write under, as it is on PostgreSQL.
-
-An open SQLite cursor keeps its connection in the past. Once anyone else has saved, each write on that connection fails
-with "database is locked", so a job could not report progress while it read. These cursors read to the end at once, and
-keep the rows in a temporary file.
-"""
-
-import pickle
-from tempfile import SpooledTemporaryFile
+import sqlite3
+import time
 from typing import Any
 
 from django.db.backends.sqlite3 import base
 
-_BATCH = 500
-_KEPT_IN_MEMORY = 4 * 1024**2
+from regweb.sqlite.cursors import HeldCursor
 
-
-class _HeldCursor(base.SQLiteCursorWrapper):
-    def __init__(self, connection: Any) -> None:
-        super().__init__(connection)
-        self._batches = SpooledTemporaryFile(_KEPT_IN_MEMORY)  # noqa: SIM115
-
-    def execute(self, query: str, params: Any = None) -> Any:
-        super().execute(query, params)
-        while rows := super().fetchmany(_BATCH):
-            pickle.dump(rows, self._batches)
-        pickle.dump([], self._batches)
-        self._batches.seek(0)
-        return self
-
-    def fetchmany(self, size: int | None = None) -> list[Any]:
-        return pickle.load(self._batches)
-
-    def close(self) -> None:
-        self._batches.close()
-        super().close()
+_RETRY_MILLISECONDS = 3
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -42,5 +15,28 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def create_cursor(self, name: str | None = None) -> Any:
         if name and not self.connection.in_transaction:  # a transaction has the write lock, or only reads
-            return self.connection.cursor(factory=_HeldCursor)
+            return self.connection.cursor(factory=HeldCursor)
         return super().create_cursor(name)
+
+    def _start_transaction_under_autocommit(self) -> None:
+        """Keep asking for the write lock. SQLite soon sleeps 100 ms at a time, and misses an import's short pauses."""
+        self.ensure_connection()
+        timeout = self.settings_dict["OPTIONS"]["timeout"]
+        deadline = time.monotonic() + timeout
+        self.connection.execute(f"PRAGMA busy_timeout = {_RETRY_MILLISECONDS}")
+        try:
+            with self.wrap_database_errors:
+                while not self._begin(is_last_try=time.monotonic() > deadline):
+                    pass
+        finally:
+            self.connection.execute(f"PRAGMA busy_timeout = {1000 * timeout}")
+
+    def _begin(self, is_last_try: bool) -> bool:
+        # Without IMMEDIATE, SQLite refuses a transaction that reads and then writes while another one is open.
+        try:
+            self.connection.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError as error:
+            if is_last_try or not error.sqlite_errorname.startswith("SQLITE_BUSY"):
+                raise
+            return False
+        return True

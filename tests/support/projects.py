@@ -1,6 +1,7 @@
 """A project with its people."""
 
 import pytest
+from django.conf import settings
 from django.test import Client
 
 from annotate.accounts.links import create_user
@@ -30,7 +31,7 @@ def client_for(db):
 
     def signed_in(user):
         client = Client()
-        client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+        client.force_login(user, settings.AUTHENTICATION_BACKENDS[-1])
         return client
 
     return signed_in
