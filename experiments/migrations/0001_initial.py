@@ -145,7 +145,7 @@ class Migration(migrations.Migration):
                     models.JSONField(
                         blank=True,
                         default=list,
-                        help_text="One a line, asked at the end. Put any choices after bars: Is English your first language? | Yes | No",
+                        help_text="One a line, asked at the end. Put any choices after bars: Is English your own language? | Yes | No",
                         verbose_name="Questions about the participant",
                     ),
                 ),
