@@ -2,7 +2,9 @@
 
 import math
 import random
+from collections import Counter
 from datetime import timedelta
+from functools import partial
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -61,11 +63,19 @@ def _owes_check(participant: Participant, items: int) -> bool:
 
 def _take(participant: Participant, study: Study) -> Place | None:
     """Someone who comes to a full study gets the place of one who has never answered, so that those cannot block it."""
-    place = handout.take(study.pool, participant.pk)
+    pick = partial(_least_seen_pair, participant) if len(study.systems) > 2 else None
+    place = handout.take(study.pool, participant.pk, pick)
     if place is None and not participant.answered and (idle := _idle_places(study).order_by("pk").first()):
         handout.exclude([idle])
         return handout.take(study.pool, participant.pk)
     return place
+
+
+def _least_seen_pair(participant: Participant, items: list[int]) -> int:
+    seen = Counter(participant.trials.exclude(place=None).values_list("stimulus__first", "stimulus__second"))
+    offered = Stimulus.objects.filter(item__in=items).values_list("item", "first", "second")
+    times = {item: seen[first, second] for item, first, second in offered}
+    return min(items, key=times.__getitem__)
 
 
 def _idle_places(study: Study) -> QuerySet[Place]:

@@ -10,7 +10,7 @@ from django.db import connection
 
 from annotate.reports.store import fresh_report
 from experiments.models import Trial
-from experiments.participants.simulation import fill
+from experiments.participants.simulation import fill, play
 from experiments.results.report import StudySource
 from experiments.studies.selectors import answered_trials, counted_trials
 from tests.support.studies import PAIR, Visitor, opened_study
@@ -105,6 +105,15 @@ def test_a_planted_preference_is_recovered_on_balanced_sides(project):
     assert [row["name"] for row in ranking] == list(strength)
     assert ranking[0]["score"].low > ranking[2]["score"].high
     assert set(Counter(Trial.objects.values_list("stimulus", "flipped")).values()) == {1}
+
+
+def test_a_participant_gets_an_even_mix_of_the_pairs(project):
+    random.seed(1)  # the order of the items
+    rows = [{"item": item, "system": system, "text": f"{system} on {item}"} for item in range(40) for system in "abc"]
+    study = opened_study(project, kind="preference", passages=rows, per_participant=6)
+    for _ in range(4):
+        trials = play(study, random.Random(1)).trials
+        assert sorted(Counter(trials.values_list("stimulus__first", "stimulus__second")).values()) == [2, 2, 2]
 
 
 def test_planted_cheaters_are_flagged_and_excluded_by_the_rules(project):
