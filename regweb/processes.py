@@ -26,7 +26,7 @@ def check_port(host: str, port: int) -> None:
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except (OSError, OverflowError) as error:
-        cause = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else str(error)
+        cause = str(error).partition(" (while")[0].rpartition("] ")[2]
         raise InputError(f"cannot listen on {host}, port {port} ({cause}); change --port or --host") from error
 
 

@@ -103,7 +103,8 @@ def _leave(place: Place, state: Place.State) -> None:
 def _move(place: Place, state: Place.State) -> None:
     is_promotion = (place.state, state) == (State.SURPLUS, State.COUNTED)
     place.state = state
-    place.save(update_fields=["state"])
+    with connection.cursor() as cursor:
+        cursor.execute("UPDATE annotate_place SET state = %s WHERE id = %s", [state.value, place.pk])
     if is_promotion:
         for listener in _promotion_listeners:
             listener(place)

@@ -9,7 +9,7 @@ from reg_core.formats import load_texts
 
 
 def real_texts(grec: Path) -> list[Text]:
-    return [text for split in ("train", "dev", "test") for text in load_texts(grec / split)]
+    return [text for split in ("train", "dev", "test") for text in load_texts(grec / split) if text.mentions]
 
 
 def as_annotated(texts: Sequence[Text]) -> list[Text]:
