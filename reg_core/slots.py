@@ -82,7 +82,9 @@ def examples_of(text: Text, context: Context = "names") -> list[Example]:
             subdomain=text.subdomain,
             text_id=text.id,
             earlier=tuple(neighbours[:index]),
-            later=tuple(Neighbour(n.start - own.end, n.end - own.end, n.entity, n.role) for n in neighbours[index + 1 :]),
+            later=tuple(
+                Neighbour(n.start - own.end, n.end - own.end, n.entity, n.role) for n in neighbours[index + 1 :]
+            ),
         )
         examples.append(Example(slot, text.expression(mention), mention.type, mention.answers))
     return examples

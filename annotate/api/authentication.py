@@ -13,4 +13,4 @@ class TokenAuthentication(authentication.TokenAuthentication):
 
 
 class _Scheme(TokenScheme):
-    target_class = TokenAuthentication
+    target_class = f"{__name__}.TokenAuthentication"

@@ -19,7 +19,8 @@ class _FilesField(forms.FileField):
 
 
 class UploadForm(forms.Form):
-    files = _FilesField(
+    uploads = _FilesField(
+        label="Files",
         allow_empty_file=True,  # the import names an empty file, and takes the others
         widget=_FilesInput({"accept": ",".join(SUFFIXES)}),
         help_text="Choose as many as you like. Zip a folder: texts inside train, dev and test keep that split.",
@@ -66,5 +67,5 @@ class SearchForm(forms.Form):
     q = forms.CharField(label="Title or id", required=False)
     subdomain = forms.CharField(required=False)
     gold = forms.NullBooleanField(
-        label="Marks", widget=forms.Select(choices={"": "Any", "true": "With gold", "false": "Without gold"})
+        label="Marks", widget=forms.Select(choices=[("", "Any"), ("true", "With gold"), ("false", "Without gold")])
     )

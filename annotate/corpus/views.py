@@ -23,7 +23,7 @@ def texts(request: HttpRequest, project: Project) -> HttpResponse:
     if "id" in request.GET:  # how a table links to a text
         return redirect(get_object_or_404(project.documents, text_id=request.GET["id"]))
     form, subdomains = SearchForm(request.GET), selectors.subdomains(project)
-    form.fields["subdomain"].widget = Select(choices={"": "Any"} | {name: name for name in subdomains if name})
+    form.fields["subdomain"].widget = Select(choices=[("", "Any"), *((name, name) for name in subdomains if name)])
     found = selectors.search(project, **(form.cleaned_data if form.is_valid() else {}))
     page = Paginator(found, _PAGE).get_page(request.GET.get("page"))
     context = {"project": project, "form": form, "page": page, "has_texts": bool(subdomains)}
@@ -45,7 +45,7 @@ def import_page(request: HttpRequest, project: Project) -> HttpResponse:
     )
     wikipedia = WikipediaForm(request.POST if from_wikipedia else None, initial={"contact": settings.CONTACT})
     if upload.is_valid():
-        files = upload.cleaned_data.pop("files")
+        files = upload.cleaned_data.pop("uploads")
         label = f"Import {files[0].name}" if len(files) == 1 else f"Import {len(files):,} files"
         folder = store_uploads(project, files)
         return redirect(jobs.start(import_upload, label, project, user, folder=folder, **upload.cleaned_data))

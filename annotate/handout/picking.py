@@ -49,7 +49,7 @@ def take(pool: Pool, holder: int, pick: Pick | None = None) -> Place | None:
 
 def _hold_new_item(pool: Pool, holder: int, after: float, pick: Pick | None) -> Place | None:
     """`after` skips the items that a fast annotator has done and that still wait for others."""
-    searches = [(_URGENT, [pool.pk, holder]), (_ORDINARY, [pool.pk, after, holder])]
+    searches: list[tuple[str, list[float]]] = [(_URGENT, [pool.pk, holder]), (_ORDINARY, [pool.pk, after, holder])]
     if after != _START:
         searches.append((_ORDINARY, [pool.pk, _START, holder]))
     with connection.cursor() as cursor:

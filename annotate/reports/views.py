@@ -26,8 +26,9 @@ def analyse(request: HttpRequest, kind: Kind) -> HttpResponse:
     form = (AgreementForm if kind == "agreement" else PreferencesForm)(posted(request), request.FILES or None)
     if form.is_valid():
         file = form.cleaned_data.pop("file")
-        arguments = {"kind": kind, "folder": store_uploads(None, [file]), "options": form.cleaned_data}
-        return redirect(jobs.start(analyse_upload, f"{kind.title()} in {file.name}", None, user, **arguments))
+        label, folder = f"{kind.title()} in {file.name}", store_uploads(None, [file])
+        job = jobs.start(analyse_upload, label, None, user, kind=kind, folder=folder, options=form.cleaned_data)
+        return redirect(job)
     return render(request, "reports/analyse.html", {"form": form})
 
 

@@ -1,6 +1,6 @@
 """A study's files, as streams. They name participants by pseudonym, unless the platform's IDs are asked for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +13,7 @@ from reg_core.corpus import Text
 from reg_core.errors import InputError
 from reg_core.formats.spreadsheet import csv_lines
 
+_FORMAT_VERSION = 1
 _PEOPLE = (
     "participant",
     "outcome",
@@ -37,7 +38,7 @@ def answer_rows(study: Study, with_ids: bool = False) -> Iterator[Sequence[Any]]
 
 
 def answers_csv(study: Study, with_ids: bool = False) -> Iterator[str]:
-    return csv_lines(answer_header(study, with_ids), answer_rows(study, with_ids))
+    return _versioned_csv(answer_header(study, with_ids), answer_rows(study, with_ids))
 
 
 def participants_csv(study: Study, with_ids: bool = False) -> Iterator[str]:
@@ -50,7 +51,7 @@ def participants_csv(study: Study, with_ids: bool = False) -> Iterator[str]:
         return facts + (each.replies or [""] * len(questions)) + [each.platform_id] * with_ids
 
     header = [*_PEOPLE, *questions, *["platform_id"] * with_ids]
-    return csv_lines(header, map(row, study.participants.order_by("pk").iterator(2000)))
+    return _versioned_csv(header, map(row, study.participants.order_by("pk").iterator(2000)))
 
 
 def ids_to_approve(study: Study) -> Iterator[str]:
@@ -66,3 +67,7 @@ def texts_with_answers(study: Study) -> Iterator[Text]:
     if not is_simulated(study):
         return answered_texts(study)
     return (replace(text, source=f"Simulated answers. {text.source[:1900]}".strip()) for text in answered_texts(study))
+
+
+def _versioned_csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
+    return csv_lines([*header, "version"], ([*row, _FORMAT_VERSION] for row in rows))

@@ -131,7 +131,7 @@ def test_import_annotate_review_choose_compare_and_download(open_page, researche
     pairs = {(row["Annotator"], row["Other annotator"]): row for row in downloaded(page, "annotator-pairs")}
     for pair in combinations(MARKS, 2):
         first, second = ({mention.key for mention in marked(each, NAMES[0]).mentions} for each in pair)
-        assert [2 * len(first & second) / (len(first) + len(second))] == numbers(pairs[pair], "F1, span and role")
+        assert numbers(pairs[pair], "F1, span and role") == [2 * len(first & second) / (len(first) + len(second))]
 
     link = open_study(page, "choice")
     for expressions in CHOICES:
@@ -142,11 +142,11 @@ def test_import_annotate_review_choose_compare_and_download(open_page, researche
     same_non_realisation = mean(len({each == "(nothing)" for each in slot}) == 1 for slot in slots)
     pairwise = mean(a == b for slot in slots for a, b in combinations(slot, 2))
     columns = ("Slots", "All exactly the same", "All same non-realisation", "Pairwise agreement")
-    assert [8, all_same, same_non_realisation, pairwise] == numbers(downloaded(page, "among-participants")[0], *columns)
+    assert numbers(downloaded(page, "among-participants")[0], *columns) == [8, all_same, same_non_realisation, pairwise]
     as_corpus = mean(each == original for slot, original in zip(slots, ORIGINAL, strict=True) for each in slot)
-    assert [as_corpus] == numbers(downloaded(page, "with-corpus")[0], "Same expression")
+    assert numbers(downloaded(page, "with-corpus")[0], "Same expression") == [as_corpus]
     outside_the_sample = downloaded(page, "expression-frequencies")[0]
-    assert [4, 1, 2, 1] == numbers(outside_the_sample, "Total", "Default", "Pronoun", "Empty")
+    assert numbers(outside_the_sample, "Total", "Default", "Pronoun", "Empty") == [4, 1, 2, 1]
 
     link = open_study(page, "preference")
     for answer in (preferring_the_original, preferring_the_original, lambda page: page.get_by_label("equally").check()):
@@ -154,4 +154,4 @@ def test_import_annotate_review_choose_compare_and_download(open_page, researche
     click(page, "Results")
     (pair,) = downloaded(page, "pairs")
     assert (pair["System"], pair["Against"]) == ("frequent-s4", "original")
-    assert [0, 2, 4, 2 * 0.5**2] == numbers(pair, "Wins", "Ties", "Losses", "p")
+    assert numbers(pair, "Wins", "Ties", "Losses", "p") == [0, 2, 4, 2 * 0.5**2]

@@ -23,7 +23,7 @@ def upload(project, researcher, client_for):
     def send(files, **fields):
         chosen = [SimpleUploadedFile(name, content) for name, content in files.items()]
         client_for(researcher).post(
-            reverse("import", args=[project.slug]), {"files": chosen, "encoding": "utf-8"} | fields
+            reverse("import", args=[project.slug]), {"uploads": chosen, "encoding": "utf-8"} | fields
         )
         return Job.objects.latest("pk")
 

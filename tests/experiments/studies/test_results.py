@@ -104,7 +104,7 @@ def test_the_smallest_file_goes_from_creation_to_export(project, tmp_path, kind)
     rows = rows_of((tmp_path / "answers.csv").read_text().splitlines())
     assert list(rows[0])[:5] == ["participant", "item", "slot", "answer", "status"]
     assert len(rows) == 30 * (5 if study.is_choice else 1)
-    assert {(row["status"], row["simulated"]) for row in rows} == {("counted", "True")}
+    assert {(row["status"], row["simulated"], row["version"]) for row in rows} == {("counted", "True", "1")}
     if study.is_choice:
         regweb("study", "export", "pilot", "--out", tmp_path / "test.jsonl")
         assert {len(m.answers) for text in load_texts([tmp_path / "test.jsonl"]) for m in text.mentions} == {3}
