@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import regex
 
-# A word keeps its combining accents and inner apostrophes (Aruba's); anything else is one grapheme, so an emoji is whole.
+# A word keeps its combining accents and inner apostrophes (Aruba's); anything else is one grapheme, such as an emoji.
 _TOKEN = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:['’]\p{L}[\p{L}\p{N}\p{M}]*)*|(?!\s)\X")
 _SENTENCE_BREAK = regex.compile(r"""[.!?]["'”’)\]]*\s+(?=["'“‘(\[]?[\p{Lu}\p{Lo}\p{N}])|\n\s*\n\s*""")
 _ABBREVIATION = regex.compile(

@@ -28,7 +28,7 @@ from annotate.storage import stored_names
 from reg_core.errors import InputError
 from reg_core.formats.archives import open_zip
 from regweb.backup.manifest import FILES, Manifest, read_manifest, table_member, too_new
-from regweb.backup.tables import kept_models, load_rows, stored_fields
+from regweb.backup.tables import APPS, kept_models, load_rows, stored_fields
 from regweb.database import unknown_migrations
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, LookupError, TypeError, AttributeError)
@@ -83,7 +83,9 @@ def _create_tables(migrations: list[tuple[str, str]]) -> Apps:
     """Apply these migrations and no later ones, and return the models as they were then."""
     executor = MigrationExecutor(connection)
     graph = executor.loader.graph
-    steps = dict.fromkeys(step for key in migrations if key in graph.nodes for step in graph.forwards_plan(key))
+    # The apps that a backup leaves out come now too, because each migration after the rows checks all their keys.
+    targets = [key for key in migrations if key in graph.nodes] + [k for k in graph.leaf_nodes() if k[0] not in APPS]
+    steps = dict.fromkeys(step for key in targets for step in graph.forwards_plan(key))
     return executor.migrate(list(steps), plan=[(graph.nodes[step], False) for step in steps]).apps
 
 
