@@ -1,5 +1,6 @@
 """What every form view shares."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -15,7 +16,7 @@ def posted(request: HttpRequest) -> QueryDict | None:
     return request.POST if request.method == "POST" else None
 
 
-def encoding_field() -> forms.ChoiceField:
+def encoding_field(required: bool = True) -> forms.ChoiceField:
     choices = {
         "utf-8": "UTF-8",
         "windows-1252": "Western European (Windows)",
@@ -23,13 +24,17 @@ def encoding_field() -> forms.ChoiceField:
         "windows-1251": "Cyrillic (Windows)",
         "macintosh": "Western European (Mac)",
     }
-    return forms.ChoiceField(choices=choices, help_text="Change this only if you are told that a file is not UTF-8.")
+    return forms.ChoiceField(
+        choices=choices, required=required, help_text="Change this only if you are told that a file is not UTF-8."
+    )
 
 
 def sentence(error: object) -> str:
     """A command's one-line error, as a page shows it."""
     message = str(error)
-    return message[:1].upper() + message[1:] + ("" if message.endswith((".", "?", "!")) else ".")
+    if re.match(r"[a-z]+[ ,]", message):  # a file's name keeps its spelling
+        message = message[0].upper() + message[1:]
+    return message + ("" if message.endswith((".", "?", "!")) else ".")
 
 
 @contextmanager

@@ -74,7 +74,7 @@ def distinct(options: Iterable[Option], name: str = "") -> tuple[Option, ...]:
     """One of each, as written in mid-sentence, by type and then by alphabet whatever order they came in."""
     plain = (replace(option, text=mid_sentence(" ".join(option.text.split()), name)) for option in options)
     kept: dict[str, Option] = {}
-    for option in sorted(plain, key=lambda option: (TYPES.index(option.type), _key(option), option.text.swapcase())):
+    for option in sorted(plain, key=lambda option: (TYPES.index(option.type), _key(option), _spelling(option, name))):
         kept.setdefault(_key(option), option)
     return tuple(kept.values())
 
@@ -110,6 +110,12 @@ def _in_case(option: Option, role: Role, apostrophe: str) -> Option:
 
 def _apostrophe(text: Text) -> str:
     return "’" if text.body.count("’") > text.body.count("'") else "'"
+
+
+def _spelling(option: Option, name: str) -> tuple[int, str]:
+    """Of twins such as `Baba Mountain` and `Baba mountain`, the one spelled like the name, or else in lower case."""
+    words = without_possessive(option.text).split() if option.type == "name" else []
+    return -len(set(words) & set(name.split())), option.text.swapcase()
 
 
 def _key(option: Option) -> str:

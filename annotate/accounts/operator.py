@@ -24,14 +24,14 @@ def admit(name: str, project: Project | None, role: str | None) -> User:
 
 
 def first_researchers_link() -> str | None:
-    """A way in for a new installation, until a researcher has signed in."""
+    """A way in for a new installation, until its first researcher has a password."""
     researchers = User.objects.filter(Q(is_staff=True) | Q(memberships__role=Member.Role.RESEARCHER))
-    if researchers.exclude(last_login=None).exists():
+    if researchers.exclude(last_login=None).exclude(username=_FIRST_RESEARCHER).exists():
         return None
     user, _ = User.objects.get_or_create(
         username=_FIRST_RESEARCHER, defaults={"is_staff": True, "password": make_password(None)}
     )
-    if not user.is_staff:
+    if not user.is_staff or user.has_usable_password():
         return None
     adopt_orphans()
     return issue_link(user)

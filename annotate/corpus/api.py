@@ -53,6 +53,7 @@ class ImportedSerializer(serializers.Serializer[Any]):
     references = serializers.IntegerField()
     annotations = serializers.IntegerField()
     known = serializers.IntegerField(help_text="Texts that the project had already.")
+    marked = serializers.IntegerField(help_text="Texts that it had without gold, and that now have some.")
     problems = serializers.ListField(child=serializers.CharField())
 
 

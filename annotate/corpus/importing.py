@@ -26,14 +26,17 @@ class Imported:
     references: int = 0
     annotations: int = 0
     known: int = 0
+    marked: int = 0  # texts that were there already, and have now got gold
     problems: list[Problem] = field(default_factory=list)
 
     def __str__(self) -> str:
         parts = [f"Imported {count(self.texts, 'text')} with {count(self.references, 'gold reference')}."]
+        if self.marked:
+            parts.append(f"Gave gold to {count(self.marked, 'text')} that had none.")
         if self.annotations:
             parts.append(f"Kept {count(self.annotations, 'annotation')} under their annotators’ names.")
         if self.known:
-            parts.append(f"{self.known:,} {'was' if self.known == 1 else 'were'} there already.")
+            parts.append(f"{self.known:,} {'was' if self.known == 1 else 'were'} there already, and stayed unchanged.")
         if self.problems:
             parts.append(f"Found {count(len(self.problems), 'problem')}.")
         return " ".join(parts)
@@ -72,7 +75,7 @@ def _store(project: Project, texts: list[Text], imported: Imported) -> None:
             document.gold, document.has_gold, document.disagreement = mention_records(text.mentions), True, None
             document.save(update_fields=["gold", "has_gold", "disagreement"])
             _close(project, [document])
-            imported.references += len(text.mentions)
+            imported.marked += 1
         else:
             imported.known += 1
             if text.mentions and [m.key for m in text.mentions] != [m.key for m in document.as_text().mentions]:

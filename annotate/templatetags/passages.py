@@ -7,12 +7,14 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from annotate.accounts.names import display_name
+from annotate.forms import sentence
 from annotate.markdown import render_markdown
 from reg_core.corpus import Text
 
 register = template.Library()
 register.filter("markdown", render_markdown)
 register.filter("display_name", display_name)
+register.filter("sentence", sentence)
 
 
 @register.filter

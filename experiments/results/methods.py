@@ -7,21 +7,30 @@ from reg_core.wording import count
 
 
 def design_sentences(study: Study) -> list[str]:
-    texts = study.sampled.count()
-    if study.passages.exists():
-        sample = f"We used {count(texts, 'item')} from an uploaded table of passages (seed {study.seed})."
-    else:
-        source = f"the {study.split} split" if study.split else "a list of texts" if study.texts else "the corpus"
-        strata = "subdomains" + " and annotators" * counted_assignments(study.project).exists()
-        sample = f"We sampled {count(texts, 'text')} from {source}, balanced over {strata} (seed {study.seed})."
     recruited = f"through {platform_name(study)}" if platform_name(study) else "through a link"
     return [
-        sample,
+        _sample_sentence(study),
         f"{_choice_task(study) if study.is_choice else _preference_task(study)}, considering {study.criterion}.",
         f"Participants were recruited {recruited} and asked to do {count(study.per_participant, 'item')} each, "
         f"drawn at random and never of the same text twice; each item had a quota of {study.per_item:,}.",
         *_rule_sentences(study),
     ]
+
+
+def _sample_sentence(study: Study) -> str:
+    texts = study.sampled.count()
+    if study.passages.exists():
+        return f"We used {count(texts, 'item')} from an uploaded table of passages (seed {study.seed})."
+    if texts == len(study.texts):
+        return f"We used a fixed list of {count(texts, 'text')}."
+    source = f"the {study.split} split" if study.split else "the corpus"
+    source = f"a list of {len(study.texts):,}" if study.texts else source
+    has_annotators = counted_assignments(study.project).filter(document__in=study.sampled.values("document")).exists()
+    strata = ["subdomains"] * (study.sampled.values("subdomain").distinct().count() > 1) + [
+        "annotators"
+    ] * has_annotators
+    balance = f", balanced over {' and '.join(strata)}" if strata else ""
+    return f"We sampled {count(texts, 'text')} from {source}{balance} (seed {study.seed})."
 
 
 def _rule_sentences(study: Study) -> list[str]:

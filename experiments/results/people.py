@@ -33,8 +33,17 @@ def people_report(study: Study) -> tuple[Report, str]:
     if overruled:
         note += f" A researcher undid the exclusion of {count(overruled, 'participant')}."
     methods = [f"We excluded {count(people, 'participant')} for {reason}." for reason, people in reasons.items()]
+    methods = methods or ["No participant was excluded."]
+    if screened := study.participants.filter(outcome=Participant.Outcome.SCREENED_OUT).count():
+        methods.insert(0, f"The comprehension check screened out {count(screened, 'participant')}.")
+    if surplus:
+        methods.append(f"We left out {count(surplus, 'item')} answered after the quota was full.")
+    if study.erased:
+        methods.append(f"We erased the data of {count(study.erased, 'participant')}.")
+    if overruled:
+        methods.append(f"We undid the exclusion of {count(overruled, 'participant')}.")
     tables = [_outcomes_table(study), *[_excluded_table(study, excluded)] * bool(excluded)]
-    return Report("", tables, methods=methods or ["No participant was excluded."]), note
+    return Report("", tables, methods=methods), note
 
 
 def _outcomes_table(study: Study) -> Table:

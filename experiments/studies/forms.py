@@ -8,8 +8,9 @@ from django import forms
 from django.http import HttpRequest
 
 from annotate.corpus.selectors import gold_documents
-from annotate.forms import errors_on, posted, sentence
+from annotate.forms import encoding_field, errors_on, posted, sentence
 from experiments.models import Study, StudyText
+from experiments.studies.passages import PassageFile
 from experiments.studies.preferences import BUILT_IN
 from experiments.studies.settings import EDITABLE_WHEN_OPEN, ENDINGS, FIELDS, SettingError, keys_of
 from reg_core.corpus import EMPTY, outermost
@@ -19,7 +20,11 @@ _ROWS = {"consent": 9, "instructions": 7}
 _QUALITY = ("comprehension_check", "comprehension_question", "attention_checks", "exclude_failed_checks")
 _SECTIONS = (
     ("Name", "", ("slug", "title")),
-    ("Material", "", ("passages", "systems", "against", "change", "highlight", "sample", "split", "allow_other")),
+    (
+        "Material",
+        "",
+        ("passages", "encoding", "systems", "against", "change", "highlight", "sample", "split", "allow_other"),
+    ),
     ("Size", "", ("per_item", "per_participant", "may_continue")),
     (
         "Recruitment",
@@ -73,8 +78,9 @@ class BuilderForm(forms.Form):
 
     def settings(self) -> dict[str, Any]:
         settings = dict(self.cleaned_data)
-        if table := settings.pop("passages", None):
-            settings |= {"passages": table.read(), "systems": [], "against": ""}
+        table, encoding = settings.pop("passages", None), settings.pop("encoding", "")
+        if table:
+            settings |= {"passages": PassageFile(table.read(), encoding or "utf-8"), "systems": [], "against": ""}
         return settings
 
     def sections(self) -> Iterator[Section]:
@@ -113,6 +119,7 @@ class BuilderForm(forms.Form):
             help_text="CSV or XLSX with the columns item, system and text: a row for each system’s version of an item.",
             widget=forms.FileInput({"accept": _TABLE}),
         )
+        self.fields["encoding"] = encoding_field(required=False)
         if study.pk:
             self._offer_systems({name: name for name in study.passages.order_by("pk").values_list("system", flat=True)})
 
@@ -135,6 +142,7 @@ class StudyFileForm(forms.Form):
         help_text="Only if the study file names one.",
         widget=forms.FileInput({"accept": _TABLE}),
     )
+    encoding = encoding_field(required=False)
 
 
 class OptionsForm(forms.Form):

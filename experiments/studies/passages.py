@@ -1,7 +1,7 @@
 """Passages from a table (item, system, text), which lets any generation study be run."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from experiments.models import Passage
 from experiments.studies.settings import SettingError
@@ -11,14 +11,20 @@ from reg_core.limits import MAX_TEXT_LENGTH
 from reg_core.records import clean_string
 
 _COLUMNS = ("item", "system", "text")
+_ALIASES = {"passage": "text", "output": "text"}
 _LONGEST = {"item": 300, "system": 120, "text": MAX_TEXT_LENGTH}
 
 
-def read_passages(source: object, encoding: str = "utf-8") -> list[Passage]:
-    """From the bytes of a CSV, TSV or XLSX file, or from a list of mappings."""
+class PassageFile(NamedTuple):
+    content: bytes  # CSV, TSV or XLSX
+    encoding: str = "utf-8"
+
+
+def read_passages(source: object) -> list[Passage]:
+    """From a `PassageFile`, or from a list of mappings."""
     try:
-        if isinstance(source, bytes):
-            rows = read_rows(source, _COLUMNS, aliases={"passage": "text", "output": "text"}, encoding=encoding)
+        if isinstance(source, PassageFile):
+            rows = read_rows(source.content, _COLUMNS, aliases=_ALIASES, encoding=source.encoding)
             return _checked((row.place, row.cells) for row in rows)
         if not isinstance(source, list) or not all(isinstance(row, dict) for row in source):
             raise InputError("give a list of rows with an item, a system and a text; only the command reads a path")

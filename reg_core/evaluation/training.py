@@ -10,7 +10,7 @@ from reg_core.evaluation.data import load_training, text_examples, training_text
 from reg_core.slots import Context
 from reg_core.systems import ModelInfo, create, save_model, train_model
 from reg_core.systems.base import OnProgress, ignore_progress
-from reg_core.systems.model import DETECTOR, fingerprints, write_manifest
+from reg_core.systems.model import DETECTOR, MANIFEST, fingerprints, read_model_info, write_manifest
 from reg_core.systems.registry import system_info, takes_setting
 
 CHECKPOINT = ".checkpoint"
@@ -32,6 +32,8 @@ def train_folder(
     `seed` goes only to systems that draw random numbers.
     """
     settings = dict(settings or {})
+    if (out / MANIFEST).is_file() and (other := read_model_info(out).system) != name:
+        raise InputError(f"{out} holds a model of {other}: delete it, or choose another folder")
     if name == DETECTOR:
         if settings:
             raise InputError(f"the detector has no setting {next(iter(settings))!r}; it takes none")

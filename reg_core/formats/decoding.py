@@ -17,8 +17,8 @@ def decode(data: bytes, encoding: str = "utf-8") -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(
-            f"line {line} is not valid {error.encoding}; save the file as UTF-8, or name its encoding "
-            "(such as --encoding windows-1252)"
+            f"line {line} is not valid {error.encoding}; save the file as UTF-8, or give its encoding, "
+            "such as windows-1252"
         ) from None
     return text
 

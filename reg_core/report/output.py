@@ -59,9 +59,9 @@ def render(item: Table | Report | Figure, format: str) -> bytes:
     return written.encode() if isinstance(written, str) else written
 
 
-def format_of(path: str | PurePath) -> str:
-    """The table format that a file's extension names."""
-    names = {f".{format.extension}": name for name, format in TABLE_FORMATS.items()}
+def format_of(path: str | PurePath, *others: str) -> str:
+    """The table format that a file's extension names, or that extension if it is one of `others`."""
+    names = {f".{format.extension}": name for name, format in TABLE_FORMATS.items()} | {f".{x}": x for x in others}
     if (suffix := PurePath(path).suffix.lower()) not in names:
         raise InputError(f"{path}: the extension names no format for tables; use {', '.join(names)}")
     return names[suffix]

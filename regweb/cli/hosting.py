@@ -19,7 +19,7 @@ def serve(
     processes: Annotated[int, typer.Option(min=1, help="Web processes.")] = min(os.cpu_count() or 1, 2),
     worker: Annotated[bool, typer.Option(help="Also run background jobs.")] = True,
 ) -> None:
-    """Serve the site. Until someone has signed in, print a one-time link for the first researcher."""
+    """Serve the site. Until the first researcher has a password, print a one-time link for them."""
     from contextlib import nullcontext
 
     from regweb.processes import check_port, job_workers, serve_web
@@ -33,10 +33,11 @@ def serve(
 
     remember_address(host, port)
     print(f"regweb is at {site_address()}/", flush=True)
+    say(f"Its home folder is {settings.HOME}. Ctrl-C stops it.")
     if not settings.PUBLIC_URL and host not in ("127.0.0.1", "localhost", "::1"):
         say("To let other machines in, set REGWEB_URL to the address that they will open.")
     if link := first_researchers_link():
-        print(f"Sign in with this link, which works once: {site_address()}{link}", flush=True)
+        print(f"Sign in as “researcher” with this link, which works once: {site_address()}{link}", flush=True)
     with job_workers() if worker else nullcontext():
         serve_web(host, port, processes)
 

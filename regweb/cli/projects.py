@@ -84,12 +84,12 @@ def report(
     from annotate.reports.store import fresh_report
     from reg_core.report import format_of, render, write_bundle
 
-    source = find_source(slug)
+    source, format = find_source(slug), format_of(out, "zip") if out else ""
     tables = fresh_report(source)
-    if out and out.suffix.lower() == ".zip":
+    if out and format == "zip":
         write_bundle(out, tables, source.answer_header, source.answers())
     elif out:
-        out.write_bytes(render(tables, format_of(out)))
+        out.write_bytes(render(tables, format))
     if as_json:
         print_json(tables.to_record())
     elif out:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from reg_core.errors import InputError
-from regweb.cli.console import AsJson, print_json, say
+from regweb.cli.console import AsJson, Encoding, print_json, say
 from regweb.database import open_database
 
 if TYPE_CHECKING:
@@ -18,21 +18,25 @@ app.add_typer(commands, name="study")
 
 
 @commands.command()
-def create(file: Annotated[Path, typer.Argument(metavar="FILE.toml")], as_json: AsJson = False) -> None:
-    """Create a draft study from a TOML file."""
+def create(
+    file: Annotated[Path, typer.Argument(metavar="FILE.toml")], encoding: Encoding = "utf-8", as_json: AsJson = False
+) -> None:
+    """Create a draft study from a TOML file. The encoding is that of its table of passages, if it has one."""
     content = file.read_bytes()
     open_database()
+    from experiments.studies.cautions import cautions
+    from experiments.studies.passages import PassageFile
     from experiments.studies.services import create_study
     from experiments.studies.settings import read_toml
 
     try:
         settings = read_toml(content)
         if isinstance(table := settings.get("passages"), str):
-            settings["passages"] = (file.parent / table.replace("\x00", "")).read_bytes()
+            settings["passages"] = PassageFile((file.parent / table.replace("\x00", "")).read_bytes(), encoding)
         study = create_study(settings)
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
-    for note in study.notes:
+    for note in study.notes + cautions(study):
         say(note)
     _show(study, as_json, f"Created a draft. To let participants in: regweb study open {study.slug}")
 

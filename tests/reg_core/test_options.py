@@ -1,8 +1,10 @@
 from dataclasses import replace
 
+import pytest
+
 from reg_core.corpus import Mention, Option
 from reg_core.formats import load_texts
-from reg_core.options import shown_options, with_options
+from reg_core.options import distinct, shown_options, with_options
 from tests.reg_core.systems.detector.marked import marked
 
 
@@ -66,3 +68,15 @@ def test_most_of_grecs_plain_alternatives_are_found(shared_data):
             assert offered.count(text.expression(mention).casefold()) == 1
             found += [option.text.casefold() in offered for option in mention.options if not option.emphatic]
     assert sum(found) / len(found) > 0.97
+
+
+@pytest.mark.parametrize(
+    ("title", "twins", "kept"),
+    [
+        ("Baba Mountain", ["Baba mountain's", "Baba Mountain's"], "Baba Mountain's"),
+        ("Weißkugel", ["Weisskugel", "Weißkugel"], "Weißkugel"),
+        ("Arle", ["the Arle River", "the Arle river"], "the Arle river"),
+    ],
+)
+def test_of_two_spellings_the_titles_is_shown(title, twins, kept):
+    assert [option.text for option in distinct([Option(text, "name") for text in twins], title)] == [kept]

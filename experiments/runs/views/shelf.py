@@ -13,6 +13,7 @@ from django.views.decorators.http import require_safe
 
 from annotate import jobs
 from annotate.access import researcher_view, signed_in
+from annotate.corpus.selectors import gold_documents
 from annotate.downloads import download
 from annotate.forms import errors_on, posted
 from annotate.models import Project
@@ -162,6 +163,7 @@ def _training_facts(project: Project) -> dict[str, int]:
     can_split = unsplit_documents(project).exists()
     return {
         "training_count": training_documents(project).count(),
+        "has_gold": gold_documents(project).exists(),
         "can_split": can_split,
         "should_split": can_split and not held_out(project),
     }

@@ -14,6 +14,7 @@ from annotate.projects.services import free_slug
 from experiments.models import Study
 from experiments.studies import services
 from experiments.studies.forms import BuilderForm, StudyFileForm
+from experiments.studies.passages import PassageFile
 from experiments.studies.preferences import ORIGINAL
 from experiments.studies.selectors import counted_studies
 from experiments.studies.settings import apply_settings, read_toml
@@ -51,7 +52,7 @@ def create_from_file(request: HttpRequest, project: Project) -> HttpResponse:
             if form.cleaned_data["slug"]:
                 settings["slug"] = form.cleaned_data["slug"]
             if table := form.cleaned_data["passages"]:
-                settings["passages"] = table.read()
+                settings["passages"] = PassageFile(table.read(), form.cleaned_data["encoding"] or "utf-8")
             return redirect(services.create_study(settings, project))
     return render(request, "studies/from_file.html", {"project": project, "form": form})
 

@@ -12,6 +12,7 @@ from experiments.participants.preview import preview_page
 from experiments.participants.recruitment import entry_link, platform_name
 from experiments.results.methods import design_sentences
 from experiments.studies import planning, services
+from experiments.studies.cautions import cautions
 from experiments.studies.views.access import study_page, study_view
 
 _MOVES = {"open": services.open_study, "pause": services.pause_study, "close": services.close_study}
@@ -28,6 +29,7 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
         link=entry_link(study, request.build_absolute_uri("/")),
         is_local=request.get_host().startswith(("127.0.0.1", "localhost", "[::1]")),
         platform=platform_name(study),
+        cautions=cautions(study),
         design=design_sentences(study),
         plan=planning.plan_of(study) if study.is_draft else None,
         progress=None if study.is_draft else planning.progress_of(study),

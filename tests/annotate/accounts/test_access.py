@@ -34,11 +34,13 @@ def test_an_invitation_outlives_a_name_that_is_taken(project, client):
     assert project.members.get(user=get_user(client)).role == "annotator"
 
 
-def test_the_first_link_is_offered_until_a_researcher_has_signed_in(db, client):
+def test_the_first_link_is_offered_until_its_account_has_a_password(db, client):
     project = create_project("made-by-a-command")
     client.post(first_researchers_link())
     assert not get_user(client).has_usable_password()
     assert project.members.get().user == get_user(client)
+    assert first_researchers_link()
+    client.post(reverse("account"), {"action": "password", "new_password1": PASSWORD, "new_password2": PASSWORD})
     assert first_researchers_link() is None
 
 

@@ -111,3 +111,10 @@ def test_all_of_grec_survives_the_database_and_grec_xml(project, shared_data, tm
     write_texts(exported_texts(project, "gold"), tmp_path / "grec.zip", "grec")
     again = {text.id: replace(text, source="") for text in read_paths(tmp_path / "grec.zip")}
     assert again == {text.id: replace(text, source="") for text in texts}
+
+
+def test_marks_for_a_known_text_without_gold_become_its_gold(project):
+    import_texts(project, invented_texts(2), unmarked=True)
+    imported = import_texts(project, invented_texts(3))
+    assert str(imported) == "Imported 1 text with 5 gold references. Gave gold to 2 texts that had none."
+    assert list(exported_texts(project, "gold")) == invented_texts(3)

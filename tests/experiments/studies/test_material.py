@@ -7,10 +7,13 @@ import pytest
 
 from annotate.corpus.importing import import_texts
 from annotate.models import Pool
+from experiments.results.methods import design_sentences
 from experiments.runs.recipes import Recipe
 from experiments.runs.running import run
 from experiments.runs.training import train
 from experiments.studies import services
+from experiments.studies.cautions import cautions
+from experiments.studies.passages import PassageFile
 from experiments.studies.planning import plan_of
 from experiments.studies.sampling import Candidate, balanced_sample
 from experiments.studies.selectors import study_documents
@@ -65,8 +68,11 @@ def test_a_sample_is_a_number_or_a_share(project, sample, size):
         (PAIR | {"systems": ["original", "frequent-s4"]}, "so leave some out"),
         (PAIR | {"against": "ranker"}, "not one of the study’s systems"),
         ({"kind": "preference", "passages": "/etc/passages.csv"}, "only the command reads a path"),
-        ({"kind": "preference", "passages": b"item,system\n1,a\n"}, "no column is named text"),
-        ({"kind": "preference", "passages": TABLE.encode() + b"1,A,Other.\n"}, "row 8: the item “1” already has"),
+        ({"kind": "preference", "passages": PassageFile(b"item,system\n1,a\n")}, "no column is named text"),
+        (
+            {"kind": "preference", "passages": PassageFile(TABLE.encode() + b"1,A,Other.\n")},
+            "row 8: the item “1” already has",
+        ),
     ],
 )
 def test_a_bad_setting_is_named_and_leaves_nothing_behind(project, settings, message):
@@ -75,7 +81,9 @@ def test_a_bad_setting_is_named_and_leaves_nothing_behind(project, settings, mes
     assert Pool.objects.count() == 1
 
 
-@pytest.mark.parametrize("kind", [{"allow_other": True}, {"kind": "preference", "passages": TABLE.encode()}])
+@pytest.mark.parametrize(
+    "kind", [{"allow_other": True}, {"kind": "preference", "passages": PassageFile(TABLE.encode())}]
+)
 def test_the_exported_file_makes_the_same_study(project, kind):
     study = draft_study(project, sample=2, questions=['Say "x" | a | b'], consent="One\r\n\r\n\\two", **kind)
     if study.is_choice:
@@ -166,7 +174,7 @@ def test_a_stored_run_can_be_compared_and_its_overlap_with_training_is_noted(pro
 
 
 def test_uploaded_passages_pair_up_and_identical_ones_cost_nothing(project):
-    study = draft_study(project, kind="preference", passages=TABLE.replace(",", ";").encode("utf-8-sig"))
+    study = draft_study(project, kind="preference", passages=PassageFile(TABLE.replace(",", ";").encode("utf-8-sig")))
     asked = {label: bool(item) for label, item in study.stimuli.values_list("label", "item")}
     assert asked == {"1: a vs b": True, "1: a vs c": False, "1: b vs c": True, "2: a vs b": True}
     assert "no pair of systems to compare: 1" in study.notes[0]
@@ -179,5 +187,32 @@ def test_the_plan_counts_people_cost_and_power(project):
     assert (plan.items, plan.participants) == (40, 12)
     assert plan.cost == pytest.approx(12 * plan.minutes / 60 * 12)
     assert sign_test_power(plan.detectable, 40, 0.25) == pytest.approx(0.8)
-    few_texts = draft_study(project, slug="few", kind="preference", passages=TABLE.encode(), per_participant=10)
+    few_texts = draft_study(
+        project, slug="few", kind="preference", passages=PassageFile(TABLE.encode()), per_participant=10
+    )
     assert (plan_of(few_texts).participants, plan_of(few_texts).detectable) == (6, None)
+
+
+def test_a_table_in_another_encoding_is_read_once_that_is_given(project):
+    table = "item,system,text\n1,a,Café.\n1,b,Tea.\n".encode("windows-1252")
+    study = draft_study(project, kind="preference", passages=PassageFile(table, "windows-1252"))
+    assert study.stimuli.get().first_passage == "Café."
+
+
+def test_a_draft_says_when_it_shares_texts_or_takes_all_the_gold(project):
+    assert cautions(draft_study(project, 6, sample=2)) == []
+    shares, takes_all = cautions(draft_study(project, 6, slug="main", sample="100%"))
+    assert "2 texts with “pilot”" in shares
+    assert "none to train" in takes_all
+
+
+@pytest.mark.parametrize(
+    ("settings", "sentence"),
+    [
+        ({"sample": 2}, "We sampled 2 texts from the corpus, balanced over subdomains (seed 1)."),
+        ({"sample": 2, "texts": ["t0", "t2", "t4"]}, "We sampled 2 texts from a list of 3 (seed 1)."),
+        ({"texts": ["t0", "t1"]}, "We used a fixed list of 2 texts."),
+    ],
+)
+def test_the_methods_claim_only_the_sampling_that_was_done(project, settings, sentence):
+    assert design_sentences(draft_study(project, 6, **settings))[0] == sentence

@@ -5,17 +5,18 @@ import json
 import random
 
 import pytest
-from typer.testing import CliRunner
 
 from annotate.corpus.importing import import_texts
 from annotate.reports.store import fresh_report
+from experiments.participants import quality
 from experiments.participants.simulation import fill, play
 from experiments.results import exports
 from experiments.results.report import StudySource
+from experiments.studies.passages import PassageFile
 from experiments.studies.selectors import SIMULATED_NOTE
 from experiments.studies.services import find_study
 from reg_core.formats import load_texts
-from regweb.cli import app
+from tests.support.commands import regweb
 from tests.support.studies import Visitor, opened_study
 from tests.support.texts import invented_texts
 
@@ -27,12 +28,6 @@ sample = 10             # texts; or "10%"
 per_item = 3
 per_participant = 3
 """
-
-
-def regweb(*arguments):
-    result = CliRunner().invoke(app, [str(argument) for argument in arguments], catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.stdout
 
 
 def rows_of(lines):
@@ -63,7 +58,9 @@ def test_the_choice_tables_equal_values_worked_out_by_hand(project):
 
 def test_preferences_are_stored_by_system_and_identical_pairs_are_reported_apart(project):
     table = b"item,system,text\n1,a,Good one.\n1,b,Bad one.\n2,a,Good two.\n2,b,Bad two.\n3,a,Same.\n3,b,Same.\n"
-    study = opened_study(project, kind="preference", passages=table, per_item=2, id_parameter="id", on_completed="C0DE")
+    study = opened_study(
+        project, kind="preference", passages=PassageFile(table), per_item=2, id_parameter="id", on_completed="C0DE"
+    )
     for person in ("x1", "x2"):
         visitor = Visitor(study, f"?id={person}").start()
         while visitor.step == "trial":
@@ -94,11 +91,11 @@ def test_the_smallest_file_goes_from_creation_to_export(project, tmp_path, kind)
     import_texts(project, invented_texts(12))
     (tmp_path / "study.toml").write_bytes(SMALLEST.replace('"choice"', kind).replace("\n", "\r\n").encode("utf-8-sig"))
     regweb("study", "create", tmp_path / "study.toml")
-    assert regweb("study", "open", "pilot").endswith("/s/pilot/\n")
+    assert regweb("study", "open", "pilot").stdout.endswith("/s/pilot/\n")
     study = find_study("pilot")
-    assert json.loads(regweb("report", "pilot", "--json"))["tables"]
+    assert json.loads(regweb("report", "pilot", "--json").stdout)["tables"]
     fill(study, random.Random(1))
-    assert json.loads(regweb("study", "close", "pilot", "--json"))["state"] == "closed"
+    assert json.loads(regweb("study", "close", "pilot", "--json").stdout)["state"] == "closed"
 
     regweb("study", "export", "pilot", "--out", tmp_path / "answers.csv")
     rows = rows_of((tmp_path / "answers.csv").read_text().splitlines())
@@ -113,4 +110,13 @@ def test_the_smallest_file_goes_from_creation_to_export(project, tmp_path, kind)
 def test_a_study_file_finds_its_table_beside_it(project, tmp_path):
     (tmp_path / "passages.csv").write_text("Item\tSystem\tText\n1\ta\tOne.\n1\tb\tTwo.\n")
     (tmp_path / "s.toml").write_text('slug="s"\nkind="preference"\nproject="pilot-corpus"\npassages="passages.csv"')
-    assert json.loads(regweb("study", "create", tmp_path / "s.toml", "--json"))["items"] == 1
+    assert json.loads(regweb("study", "create", tmp_path / "s.toml", "--json").stdout)["items"] == 1
+
+
+def test_the_methods_say_what_was_left_out(project):
+    study, dice = opened_study(project, 4, texts=["t0"], per_item=1), random.Random(1)
+    quality.exclude(first := play(study, dice), "a slip")
+    play(study, dice)
+    quality.reinstate(first)
+    methods = fresh_report(StudySource(study)).methods_paragraph
+    assert "We left out 1 item answered after the quota was full. We undid the exclusion of 1 participant." in methods

@@ -1,17 +1,9 @@
 import json
 
-from typer.testing import CliRunner
-
 from annotate.models import Project
 from reg_core.formats import write_texts
-from regweb.cli import app
+from tests.support.commands import regweb
 from tests.support.texts import invented_texts
-
-
-def regweb(*arguments, status=0):
-    result = CliRunner().invoke(app, [str(argument) for argument in arguments], catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
 
 
 def test_a_script_imports_annotates_exports_and_reports(transactional_db, client, tmp_path):

@@ -3,22 +3,15 @@ import shutil
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
 
 from reg_core.errors import InputError
 from reg_core.evaluation.training import train_folder
 from reg_core.neural.settings import TINY
-from regweb.cli.systems import app
+from tests.support.commands import regweb
 
 SAMPLES = Path(__file__).parents[2] / "samples" / "generators"
 TEXTS, ROWS = SAMPLES / "texts", SAMPLES / "rows"
 SMALL = [f"--set={key}={value}" for key, value in TINY.items()]
-
-
-def regweb(*arguments):
-    result = CliRunner().invoke(app, [str(argument) for argument in arguments], catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result
 
 
 def predicted(folder, system, data=TEXTS, test=TEXTS / "test"):
@@ -145,3 +138,9 @@ def test_reproduce_grec_on_the_real_corpus(shared_data):
     frequencies, choices, _ = report["tables"]
     assert frequencies["rows"][0]["total"] == 9892
     assert choices["notes"] == ["Over all references: S1 26.2%, S2 40.2%, S3 40.2%, S4 48.4%."]
+
+
+def test_training_does_not_replace_another_systems_model(tmp_path):
+    regweb("train", "frequent-s1", "--data", TEXTS, "--out", tmp_path)
+    with pytest.raises(InputError, match="holds a model of frequent-s1"):
+        regweb("train", "onlyname", "--data", TEXTS, "--out", tmp_path)
