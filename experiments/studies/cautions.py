@@ -17,7 +17,7 @@ def cautions(study: Study) -> list[str]:
     found = []
     if overlaps := [f"{count(texts, 'text')} with “{slug}”" for slug, texts in shared]:
         found.append(
-            f"It shares {' and '.join(overlaps)}, which matters if the same people may take part in both. "
+            f"It shares {' and '.join(overlaps)}, which matters if the same people may take part again. "
             "Another seed draws other texts."
         )
     if own.exists() and not gold_documents(study.project).exclude(pk__in=own).exists():
