@@ -68,7 +68,7 @@ def end_to_end(sequences: Sequence[Sequence[int]], device: torch.device) -> Tens
 
 
 class RaggedLSTM(nn.LSTM):
-    bfloat16 = False  # whether training may use the CPU's 16-bit arithmetic
+    in_16_bits = False  # whether training may use the CPU's 16-bit arithmetic
 
     def run(
         self,
@@ -82,7 +82,7 @@ class RaggedLSTM(nn.LSTM):
         """[tokens, input] → the states [tokens, hidden], or only those of the tokens `at`."""
         outputs = []
         rectangles = inputs.index_select(0, layout.tokens[backward]).split(layout.areas)
-        with torch.autocast("cpu", torch.bfloat16, enabled=self.bfloat16 and self.training):
+        with torch.autocast("cpu", torch.bfloat16, enabled=self.in_16_bits and self.training):
             for rows, rectangle in zip(layout.rows, rectangles, strict=True):
                 state = None if start is None else (start[rows][None],) * 2
                 outputs.append(self(rectangle.view(-1, len(rows), self.input_size), state)[0].flatten(0, 1))

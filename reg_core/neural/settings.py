@@ -45,7 +45,7 @@ class Settings:
         if unknown := sorted(values.keys() - defaults.keys()):
             raise InputError(f"{unknown[0]!r} is no setting; use one of {', '.join(defaults)}")
         given = {name: value for name, value in values.items() if value is not None}
-        return cls(**{name: str(value) if type(defaults[name]) is str else value for name, value in given.items()})
+        return cls(**given | {name: str(value) for name, value in given.items() if type(defaults[name]) is str})
 
     def portable(self) -> dict[str, Any]:
         """The settings that describe the model, without those that describe the machine it trained on."""

@@ -76,7 +76,7 @@ def start_training(network: nn.Module, settings: Settings) -> TrainingState:
     on_cpu = next(network.parameters()).device.type == "cpu"
     for layer in network.modules():
         if isinstance(layer, RaggedLSTM):
-            layer.bfloat16 = settings.bfloat16 and on_cpu and torch.cpu.get_capabilities().get("avx512_bf16", False)
+            layer.in_16_bits = settings.bfloat16 and on_cpu and torch.cpu.get_capabilities().get("avx512_bf16", False)
     return TrainingState(network, torch.optim.Adam(network.parameters(), settings.learning_rate, fused=True))
 
 
