@@ -44,7 +44,7 @@ class Schedule:
     hidden: int
     rate: float
     dropout: float
-    seed: int
+    seed: int = 1
 
 
 @dataclass(slots=True)

@@ -1,7 +1,7 @@
 """The ranker as a system: training, prediction and its saved form."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Self
 
@@ -24,30 +24,34 @@ _FORMAT = 1
 _RECORD, _WEIGHTS = "ranker.json", "ranker.safetensors"
 _GENERAL, _KNOWN = "general", "known"
 _LEAST_KNOWN = 200  # slots of recurring entities, below which a scorer of their own would know less than the general
-_SMALL = 20_000  # slots, below which there is time for more epochs and need of more dropout
+_LARGE = 20_000  # slots, from which wider networks pay and less dropout is needed
+_SMALL_SCHEDULE = Schedule(epochs=6, networks=3, hidden=48, rate=0.015, dropout=0.55)
+_LARGE_SCHEDULE = Schedule(epochs=5, networks=2, hidden=96, rate=0.02, dropout=0.4)
+_BOUNDS = {"seed": (0, 2**63), "epochs": (1, 1_000), "networks": (1, 20), "hidden": (0, 512)}
 _CHUNK = 4_096
 
 
 class Ranker(System):
     """Two scorers of one design: one for any entity, and one for entities whose expressions training has shown."""
 
-    def __init__(self, *, seed: int = 1, epochs: int | None = None, networks: int = 3, hidden: int = 48) -> None:
-        bounds = {"seed": (seed, 0, 2**63), "networks": (networks, 1, 20), "hidden": (hidden, 0, 512)}
-        bounds["epochs"] = (1 if epochs is None else epochs, 1, 1_000)
-        for name, (value, least, most) in bounds.items():
+    def __init__(
+        self, *, seed: int = 1, epochs: int | None = None, networks: int | None = None, hidden: int | None = None
+    ) -> None:
+        """A setting left as None follows the size of the training set."""
+        given = {"seed": seed, "epochs": epochs, "networks": networks, "hidden": hidden}
+        self._settings = {name: value for name, value in given.items() if value is not None}
+        for name, value in self._settings.items():
+            least, most = _BOUNDS[name]
             if type(value) is not int or not least <= value <= most:
                 raise InputError(f"{name} must be a whole number from {least} to {most:,}")
-        self._seed, self._epochs, self._networks, self._hidden = seed, epochs, networks, hidden
         self._patterns = Patterns()
         self._memories: dict[str, Memory] = {}
         self._scorers: dict[str, Scorer] = {}
 
     def fit(self, train: Sequence[Example], dev: Sequence[Example], on_progress: OnProgress = ignore_progress) -> None:
         """`dev` only gives the learning curve: the number of epochs is fixed beforehand."""
-        small = len(train) < _SMALL
-        epochs = self._epochs or (6 if small else 3)
-        schedule = Schedule(epochs, self._networks, self._hidden, 0.015, 0.55 if small else 0.25, self._seed)
-        on_progress(Progress(0, epochs))
+        schedule = replace(_SMALL_SCHEDULE if len(train) < _LARGE else _LARGE_SCHEDULE, **self._settings)
+        on_progress(Progress(0, schedule.epochs))
         organiser = Organiser()
         lessons = self._lessons(organiser, train)
         self._scorers = {name: Scorer.for_contests(contests) for name, contests in lessons.items()}
@@ -58,7 +62,7 @@ class Ranker(System):
             if checks:
                 right = [p.argmax() == c.answer for c, p in zip(checks, self._probabilities(checks), strict=True)]
                 metrics["dev_accuracy"] = float(np.mean(right))
-            on_progress(Progress(epoch, epochs, metrics))
+            on_progress(Progress(epoch, schedule.epochs, metrics))
 
     def predict(self, slots: Sequence[Slot]) -> list[Prediction]:
         if not self._scorers:
