@@ -73,12 +73,11 @@ def rate(work: Callable[[Unit], int], units: Iterable[Unit], clock: Callable[[],
 
 
 def measure(bench: Bench, label: str, plain: bool, clock: Callable[[], float]) -> Iterator[str]:
-    """Training first warms the kernels' cache, and teaches the decoder when to stop."""
-    torch.set_num_threads(1)
-    rate(bench.train_fast, bench.batches, clock, 4)
     for threads in (1, 2) if clock is time.perf_counter else (1,):
         torch.set_num_threads(threads)
-        trained = rate(bench.train_fast, bench.batches, clock, 4)
+        # Untimed training warms the kernels for this thread count, and teaches the decoder when to stop.
+        rate(bench.train_fast, bench.batches, clock, 10)
+        trained = rate(bench.train_fast, bench.batches, clock, 10)
         yield row(f"fast{label}", threads, trained, rate(bench.decode_fast, [bench.slots], clock, 0))
         if plain:
             trained = rate(bench.train_plain, bench.batches, clock, 2)
