@@ -2,6 +2,7 @@
 
 from rest_framework import serializers
 
+from annotate.accounts.links import public_url
 from experiments.models import Participant, Study, Trial
 from experiments.participants.quality import flags_of
 from experiments.participants.recruitment import entry_link
@@ -39,7 +40,7 @@ class StudySerializer(serializers.ModelSerializer[Study]):
         fields = ["slug", "state", "link", "items", "counted", "simulated", *FIELDS, "passages"]
 
     def get_link(self, study: Study) -> str:
-        return entry_link(study, self.context["request"].build_absolute_uri("/"))
+        return entry_link(study, public_url(self.context["request"], "/"))
 
 
 class StudyResponseSerializer(serializers.ModelSerializer[Trial]):

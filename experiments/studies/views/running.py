@@ -1,11 +1,14 @@
 """A study's own page, and its buttons."""
 
+from urllib.parse import urlsplit
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 
+from annotate.accounts.links import public_url
 from annotate.forms import errors_as_messages
 from experiments.models import Study
 from experiments.participants.preview import preview_page
@@ -21,13 +24,14 @@ _MOVES = {"open": services.open_study, "pause": services.pause_study, "close": s
 @require_safe
 @study_view
 def overview(request: HttpRequest, study: Study) -> HttpResponse:
+    link = entry_link(study, public_url(request, "/"))
     return study_page(
         request,
         study,
         "overview",
         "Overview",
-        link=entry_link(study, request.build_absolute_uri("/")),
-        is_local=request.get_host().startswith(("127.0.0.1", "localhost", "[::1]")),
+        link=link,
+        is_local=urlsplit(link).hostname in ("127.0.0.1", "localhost", "::1"),
         platform=platform_name(study),
         cautions=cautions(study),
         design=design_sentences(study),

@@ -151,3 +151,15 @@ def test_annotators_and_outsiders_see_no_study(client_for, project, add_annotato
     for user, status in ((add_annotator("annotator"), 403), (create_user("outsider", is_staff=True), 404)):
         for address in (PAGES, f"{PAGES}pilot/preview/", f"{PAGES}pilot/files/answers.csv", f"{API}pilot/responses/"):
             assert client_for(user).get(address).status_code == status
+
+
+@pytest.mark.parametrize("public", ["", "https://regweb.example.org"])
+def test_the_link_has_the_public_address_wherever_the_researcher_browses_from(client, project, settings, public):
+    settings.PUBLIC_URL = public
+    import_texts(project, invented_texts(2))
+    client.post(API, {"slug": "pilot", **PAIR}, JSON)
+    link = f"{public or 'http://localhost'}/s/pilot/"
+    assert client.post(f"{API}pilot/open/", HTTP_HOST="localhost").json()["link"] == link
+    page = client.get(f"{PAGES}pilot/", HTTP_HOST="localhost").text
+    assert link in page
+    assert ("works only on this computer" in page) == (not public)
