@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, QueryDict
 
 from reg_core.errors import InputError
+from reg_core.limits import MAX_NAME_LENGTH
 
 
 def posted(request: HttpRequest) -> QueryDict | None:
@@ -26,6 +28,15 @@ def encoding_field(required: bool = True) -> forms.ChoiceField:
     }
     return forms.ChoiceField(
         choices=choices, required=required, help_text="Change this only if you are told that a file is not UTF-8."
+    )
+
+
+def contact_field() -> forms.CharField:
+    return forms.CharField(
+        label="Your e-mail address or web page",
+        max_length=MAX_NAME_LENGTH,
+        initial=lambda: settings.CONTACT,
+        help_text="Wikipedia asks every program for a way to reach its operator.",
     )
 
 

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from annotate.corpus.exporting import EXPORT_FORMATS
-from annotate.forms import encoding_field
+from annotate.forms import contact_field, encoding_field
 from reg_core.formats import SUFFIXES
 from reg_core.limits import MAX_NAME_LENGTH
 
@@ -42,11 +42,7 @@ class WikipediaForm(forms.Form):
     subdomain = forms.CharField(
         required=False, max_length=MAX_NAME_LENGTH, help_text="Optional, such as city or river."
     )
-    contact = forms.CharField(
-        label="Your e-mail address or web page",
-        max_length=MAX_NAME_LENGTH,
-        help_text="Wikipedia asks every program for a way to reach its operator.",
-    )
+    contact = contact_field()
 
 
 class ExportForm(forms.Form):

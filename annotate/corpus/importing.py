@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from itertools import islice
 
 from django.contrib.auth.models import User
 from django.utils import timezone
 
 from annotate import handout
 from annotate.accounts.names import stand_in
+from annotate.batching import batches
 from annotate.models import Assignment, Document, Item, Project
 from annotate.projects.services import set_shared_size
 from annotate.review.queue import update_queue
@@ -44,8 +44,8 @@ class Imported:
 
 def import_texts(project: Project, entries: Iterable[Text | Problem], unmarked: bool = False) -> Imported:
     """Add the texts that the project lacks. Marks become gold, or an annotator's if the text names one."""
-    imported, remaining = Imported(), iter(entries)
-    while batch := list(islice(remaining, _BATCH)):
+    imported = Imported()
+    for batch in batches(entries, _BATCH):
         imported.problems += [entry for entry in batch if isinstance(entry, Problem)]
         texts = [entry for entry in batch if isinstance(entry, Text)]
         if unmarked:

@@ -1,4 +1,3 @@
-from django.conf import settings
 from django.core.files.storage import default_storage
 from django.core.paginator import Paginator
 from django.forms import Select
@@ -43,7 +42,7 @@ def import_page(request: HttpRequest, project: Project) -> HttpResponse:
     upload = (
         UploadForm(request.POST, request.FILES) if posted(request) is not None and not from_wikipedia else UploadForm()
     )
-    wikipedia = WikipediaForm(request.POST if from_wikipedia else None, initial={"contact": settings.CONTACT})
+    wikipedia = WikipediaForm(request.POST if from_wikipedia else None)
     if upload.is_valid():
         files = upload.cleaned_data.pop("uploads")
         label = f"Import {files[0].name}" if len(files) == 1 else f"Import {len(files):,} files"

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
+from annotate.batching import batches
 from experiments.models import Study, Trial
-from experiments.runs.selectors import batches
 from reg_core.corpus import EMPTY, Text, outermost
 from reg_core.forms import referential_type
 

@@ -1,11 +1,10 @@
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.http import QueryDict
 from django.utils.html import format_html
 
-from annotate.forms import encoding_field
+from annotate.forms import contact_field, encoding_field
 from annotate.models import Project
 from experiments.models.runs import MAX_NAME_LENGTH, Run, TrainedModel
 from experiments.runs.recipes import RECOMMENDED, Recipe
@@ -157,9 +156,4 @@ class SplitForm(forms.Form):
 
 
 class ProfilesForm(forms.Form):
-    contact = forms.CharField(
-        label="Your e-mail address or web page",
-        max_length=limits.MAX_NAME_LENGTH,
-        initial=lambda: settings.CONTACT,
-        help_text="Wikipedia asks every program for a way to reach its operator.",
-    )
+    contact = contact_field()

@@ -6,7 +6,7 @@ from experiments.models.runs import MAX_NAME_LENGTH
 from reg_core.errors import InputError
 from reg_core.records import clean_string
 
-CORPUS = "original"  # what a preference study calls the corpus's own expressions
+ORIGINAL = "original"  # what a preference study calls the corpus's own expressions
 FREE_SUFFIX = " (free)"
 
 
@@ -14,8 +14,8 @@ def clean_name(name: str) -> str:
     name = " ".join(clean_string(name, "the name", MAX_NAME_LENGTH).split())
     if not name:
         raise InputError("the name is empty")
-    if name.casefold() == CORPUS:
-        raise InputError(f"“{CORPUS}” stands for the corpus’s own expressions; choose another name")
+    if name.casefold() == ORIGINAL:
+        raise InputError(f"“{ORIGINAL}” stands for the corpus’s own expressions; choose another name")
     if name.casefold() == TIE:
         raise InputError(f"“{TIE}” is an answer in a preference study; choose another name")
     if name.endswith(FREE_SUFFIX):

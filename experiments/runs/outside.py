@@ -9,6 +9,7 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 
 from annotate import handout, jobs
+from annotate.batching import batches
 from annotate.models import Job, Project
 from annotate.storage import store_uploads, stored_folder
 from experiments.models.runs import Run
@@ -18,7 +19,6 @@ from experiments.runs.names import clean_name, new_name
 from experiments.runs.output_files import read_expressions
 from experiments.runs.running import SEE_SCORES, store_output
 from experiments.runs.selections import Selection, find_selection
-from experiments.runs.selectors import batches
 from reg_core.corpus import EMPTY, outermost
 from reg_core.evaluation import parse_output, text_examples
 from reg_core.formats.spreadsheet import csv_lines

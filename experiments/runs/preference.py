@@ -5,7 +5,7 @@ from itertools import islice
 
 from annotate.projects.services import free_slug
 from experiments.models import Study
-from experiments.runs.names import CORPUS
+from experiments.runs.names import ORIGINAL
 from experiments.runs.scores import Comparison
 from experiments.runs.selections import find_selection
 from experiments.studies.services import create_study
@@ -28,7 +28,7 @@ def create_preference_study(comparison: Comparison) -> Study:
     settings = {
         "slug": free_slug(f"{project.slug[:28]}-preference"),
         "kind": Study.Kind.PREFERENCE.value,
-        "systems": [CORPUS, *(run.name for run in comparison.runs)],
+        "systems": [ORIGINAL, *(run.name for run in comparison.runs)],
         "texts": texts,
         "sample": min(SAMPLE, len(texts)),
     }

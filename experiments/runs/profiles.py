@@ -8,8 +8,8 @@ from django.db import transaction
 from django.urls import reverse
 
 from annotate import jobs
+from annotate.batching import batches
 from annotate.models import Document, Job, Project
-from experiments.runs.selectors import batches
 from reg_core.wikipedia import fetch_profiles
 
 _MOST_NOTES = 50

@@ -10,12 +10,13 @@ from django.db.models import F
 from django.utils.text import get_text_list
 
 from annotate import jobs
+from annotate.batching import batches
 from annotate.models import Job, Project
 from experiments.models.runs import Run, RunText, TrainedModel
 from experiments.runs.addresses import comparison_url
 from experiments.runs.names import FREE_SUFFIX
 from experiments.runs.selections import Selection, find_selection, held_out
-from experiments.runs.selectors import batches, document_ids, marks_digest
+from experiments.runs.selectors import document_ids, marks_digest
 from experiments.runs.shelf import find_model, loaded, require_ready
 from reg_core.corpus import Text
 from reg_core.errors import InputError

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count, Exists, OuterRef, QuerySet
 
+from annotate.batching import batches
 from annotate.models import Document, Project
 from annotate.reports.sources import Source
 from experiments.models.runs import Run, RunText
 from experiments.runs.selections import Selection, find_selection
-from experiments.runs.selectors import batches, stored_outputs_of
+from experiments.runs.selectors import stored_outputs_of
 from experiments.runs.shelf import scores_prefix
 from experiments.studies.selectors import SIMULATED_NOTE
 from reg_core.corpus import EMPTY, Text

@@ -1,19 +1,13 @@
 """Stored runs, as studies and scores read them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from hashlib import sha256
-from itertools import islice
-from typing import TypeVar
 
 from django.db.models import Count, QuerySet
 
 from annotate.models import Document, Project
 from experiments.models.runs import Run, RunText
 from reg_core.corpus import Text, outermost
-
-Each = TypeVar("Each")
-
-_BATCH = 200
 
 
 def counted_runs(runs: QuerySet[Run]) -> QuerySet[Run]:
@@ -51,9 +45,3 @@ def document_ids(project_id: int, text_ids: Iterable[str]) -> dict[str, int]:
 def marks_digest(text: Text) -> str:
     marks = [(*mention.key, mention.entity) for mention in outermost(text.mentions)]
     return sha256(ascii(marks).encode()).hexdigest()[:16]
-
-
-def batches(items: Iterable[Each]) -> Iterator[list[Each]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, _BATCH)):
-        yield batch

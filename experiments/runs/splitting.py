@@ -5,9 +5,9 @@ from collections import Counter
 from django.db.models import QuerySet
 
 from annotate import handout
+from annotate.batching import batches
 from annotate.corpus.selectors import gold_documents
 from annotate.models import Document, Project
-from experiments.runs.selectors import batches
 from reg_core.corpus import Text
 from reg_core.errors import InputError
 from reg_core.evaluation.splits import split_texts

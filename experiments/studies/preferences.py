@@ -5,9 +5,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 
+from annotate.batching import batches
 from annotate.corpus.selectors import gold_documents
 from experiments.models import TIE, Passage, Stimulus, Study, StudyText
-from experiments.runs.selectors import batches, run_documents, stored_outputs
+from experiments.runs.names import ORIGINAL
+from experiments.runs.selectors import run_documents, stored_outputs
 from experiments.studies.material import Material
 from experiments.studies.sampling import Candidate, draw_documents, draw_ids, examples_outside
 from experiments.studies.settings import SettingError
@@ -18,7 +20,6 @@ from reg_core.realise import realise
 from reg_core.slots import examples_of, gaps
 from reg_core.systems import SYSTEMS, create
 
-ORIGINAL = "original"
 _BASELINES = ("frequent-s1", "frequent-s2", "frequent-s3", "frequent-s4", "onlyname")
 BUILT_IN = {ORIGINAL: "The text as it was written"} | {name: SYSTEMS[name].summary for name in _BASELINES}
 _MAX_SYSTEMS = 30

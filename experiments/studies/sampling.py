@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
+from annotate.batching import batches
 from annotate.corpus.selectors import counted_assignments, gold_documents
 from annotate.models import Document, Project
 from experiments.models import Study
-from experiments.runs.selectors import batches
 from experiments.studies.settings import SettingError
 from reg_core.errors import InputError
 from reg_core.slots import Example, examples_of

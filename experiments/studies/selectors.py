@@ -7,9 +7,9 @@ from dataclasses import replace
 from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
+from annotate.batching import batches
 from annotate.models import Document, Item, Place, Pool, Project
 from experiments.models import Participant, Study, StudyText, Trial
-from experiments.runs.selectors import batches
 from reg_core.corpus import Text, outermost
 
 SIMULATED_NOTE = "This study holds simulated answers."

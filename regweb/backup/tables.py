@@ -4,7 +4,6 @@ import base64
 import json
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
-from itertools import islice
 from typing import Any
 
 from django.apps.registry import Apps
@@ -12,6 +11,7 @@ from django.db import connections, models
 from django.db.models.functions import Cast
 from django.utils.duration import duration_iso_string
 
+from annotate.batching import batches
 from regweb.database import OWN_APPS
 
 # The rest of Django's tables are rebuilt by migrating, or are of passing use: failed sign-ins and the task queue.
@@ -52,7 +52,7 @@ def dump_rows(model: Model) -> Iterator[list[str]]:
     ]
     encode = json.JSONEncoder(default=_as_string, separators=(",", ":")).encode
     rows = model._base_manager.order_by("pk").values_list(*values).iterator(_BATCH)
-    while batch := list(islice(rows, _BATCH)):
+    for batch in batches(rows, _BATCH):
         yield [encode(row) + "\n" for row in batch]
 
 
@@ -65,9 +65,9 @@ def load_rows(model: Model, columns: list[str], lines: Iterable[bytes]) -> int:
     )
     targets = [getattr(fields[name], "target_field", fields[name]) for name in columns]
     converted = [(index, field) for index, field in enumerate(targets) if isinstance(field, _WRITTEN_AS_STRINGS)]
-    count, remaining = 0, iter(lines)
+    count = 0
     with connection.cursor() as cursor:
-        while rows := [json.loads(line) for line in islice(remaining, _BATCH)]:
+        for rows in batches(map(json.loads, lines), _BATCH):
             for row in rows:
                 for index, field in converted:
                     row[index] = field.get_db_prep_save(field.to_python(row[index]), connection)

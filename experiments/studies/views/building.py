@@ -12,10 +12,10 @@ from annotate.forms import ConfirmName, errors_on, posted
 from annotate.models import Project
 from annotate.projects.services import free_slug
 from experiments.models import Study
+from experiments.runs.names import ORIGINAL
 from experiments.studies import services
 from experiments.studies.forms import BuilderForm, StudyFileForm
 from experiments.studies.passages import PassageFile
-from experiments.studies.preferences import ORIGINAL
 from experiments.studies.selectors import counted_studies
 from experiments.studies.settings import apply_settings, read_toml
 from experiments.studies.views.access import study_page, study_view
