@@ -8,6 +8,7 @@ MAX_ZIPPED_FILES = 200_000  # each takes memory for as long as the import lasts
 # A workbook's strings and styles cannot be read by the row, and styles take thirty times their size in memory.
 MAX_WORKBOOK_STRINGS_BYTES = 64 * 1024**2
 MAX_WORKBOOK_STYLES_BYTES = 10 * 1024**2
+MAX_ANSWERS_PER_FILE = 500_000
 MAX_TEXTS_PER_IMPORT = 1_000_000
 MAX_TEXT_LENGTH = 100_000
 MAX_MARKS_PER_TEXT = 2_000

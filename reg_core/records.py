@@ -9,7 +9,7 @@ from reg_core import limits
 from reg_core.corpus import ANSWER_FORMS, EMPTY, GENDERS, ORIGINS, Entity, Mention, Option, Text, in_order
 from reg_core.errors import InputError
 from reg_core.forms import TYPES, referential_type
-from reg_core.roles import ROLES, Role, read_added_roles, roles_in
+from reg_core.roles import ROLES, UNKNOWN, Role, read_added_roles, roles_in
 
 Record = dict[str, Any]
 Choice = TypeVar("Choice", bound=str)
@@ -32,7 +32,7 @@ def clean_string(value: object, what: str, limit: int = limits.MAX_NAME_LENGTH) 
 
 
 def read_text(record: object, roles: Sequence[Role] = ROLES) -> Text:
-    """Its marks may have any of `roles`, and any role that the record lists under "roles"."""
+    """Its marks may have any of `roles`, any role that the record lists under "roles", or none."""
     if not isinstance(record, Mapping):
         raise InputError("a text must be a JSON object")
     for required in ("id", "title", "body"):
@@ -132,7 +132,7 @@ def text_record(text: Text) -> Record:
     record = _set_fields(text) | {"subdomain": text.subdomain, "mentions": mention_records(text.mentions)}
     if text.entities:
         record["entities"] = entity_records(text.entities)
-    if added := roles_in(mention.role for mention in text.mentions)[len(ROLES) :]:
+    if added := roles_in({mention.role for mention in text.mentions} - {UNKNOWN})[len(ROLES) :]:
         record["roles"] = list(added)
     return record
 
@@ -189,7 +189,7 @@ def _read_mention(record: object, body: str, roles: Sequence[Role], language: st
         raise InputError("a mark needs whole numbers for its start and end")
     if not 0 <= start <= end <= len(body):
         raise InputError(f"the mark at {start}–{end} does not fit a text of {len(body)} characters")
-    role = _one_of(record.get("role"), roles, "role")
+    role = UNKNOWN if record.get("role") in (None, "", UNKNOWN) else _one_of(record["role"], roles, "role")
     if start == end:
         start = end = len(body) - len(body[start:].lstrip())
     elif body[start:end].isspace():

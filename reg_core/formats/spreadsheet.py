@@ -2,12 +2,11 @@
 
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import chain, islice, repeat
 from pathlib import Path
-from typing import IO
 
 from reg_core.errors import InputError
 from reg_core.formats.decoding import Opener, TextLines
@@ -41,6 +40,19 @@ class Row:
         return f"sheet {self.sheet}, row {self.number}" if self.sheet else f"row {self.number}"
 
 
+class MissingColumnsError(InputError):
+    """No row has every required column. `header` is the row that comes nearest."""
+
+    def __init__(self, missing: list[str], header: list[str]) -> None:
+        self.missing, self.header = missing, header
+        found = ", ".join(repr(name[:30]) for name in header[:12] if name)
+        super().__init__(
+            f"no column is named {' or '.join(missing)}; the header has {found}"
+            if any(header)
+            else f"the file is empty; it needs the columns {', '.join(missing)}"
+        )
+
+
 def read_rows(
     source: Path | bytes,
     required: Sequence[str],
@@ -57,13 +69,9 @@ def read_rows(
     Every cell stays text, and empty rows are left out. `aliases` gives other names for columns, as in
     `{"text": "body"}`. A malformed row raises `InputError`, unless `on_bad_row` takes its place and cause.
     """
-
-    def open_bytes() -> IO[bytes]:
-        return io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
-
     columns = Columns(required, optional, aliases or {})
     rows = []
-    for row in iter_rows(open_bytes, columns, encoding=encoding, strip=strip, every_sheet=every_sheet):
+    for row in iter_rows(_opener(source), columns, encoding=encoding, strip=strip, every_sheet=every_sheet):
         if not row.fault:
             rows.append(row)
         elif on_bad_row:
@@ -71,6 +79,19 @@ def read_rows(
         else:
             raise InputError(f"{row.place}: {row.fault}")
     return rows
+
+
+def table_rows(
+    source: Path | bytes, required: Sequence[str], optional: Sequence[str] = (), *, encoding: str = "utf-8"
+) -> Generator[Row, None, None]:
+    for row in iter_rows(_opener(source), Columns(required, optional, {}), encoding=encoding):
+        if row.fault:
+            raise InputError(f"{row.place}: {row.fault}")
+        yield row
+
+
+def _opener(source: Path | bytes) -> Opener:
+    return lambda: io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
 
 
 def iter_rows(
@@ -92,7 +113,7 @@ def iter_rows(
             found = (columns.find(split_rows(lines, delimiter, columns.is_header)) for delimiter in DELIMITERS)
             tables = [("", table) for table in islice(filter(None, found), 1)]
         if not tables:
-            raise InputError(columns.complaint())
+            raise MissingColumnsError(columns.missing(columns.nearest), columns.nearest)
         if len(tables) > 1 and not every_sheet:
             raise InputError(f"the sheets {', '.join(name for name, _ in tables)} all have these columns; keep one")
         for name, table in tables:
@@ -117,13 +138,13 @@ class Columns:
 
     def __init__(self, required: Sequence[str], optional: Sequence[str], aliases: Mapping[str, str]) -> None:
         self.required = required
-        self.wanted = {_key(name): name for name in (*optional, *required)}
-        self.aliases = {_key(alias): name for alias, name in aliases.items()}
+        self.wanted = {column_key(name): name for name in (*optional, *required)}
+        self.aliases = {column_key(alias): name for alias, name in aliases.items()}
         self.nearest: list[str] = []
 
     def is_header(self, cells: list[str]) -> bool:
         names = self._names(cells)
-        return any(names) and not self._missing(names)
+        return any(names) and not self.missing(names)
 
     def find(self, sheet: Sheet) -> _Table | None:
         rows = enumerate(sheet, 1)
@@ -137,27 +158,21 @@ class Columns:
             self.nearest = max(self.nearest, names, key=self._likeness)
         return None
 
-    def complaint(self) -> str:
-        if not any(self.nearest):
-            return f"the file is empty; it needs the columns {', '.join(self.required)}"
-        found = ", ".join(repr(name[:30]) for name in self.nearest[:12] if name)
-        return f"no column is named {' or '.join(self._missing(self.nearest))}; the header has {found}"
-
     def _names(self, cells: list[str]) -> list[str]:
-        names = [self.wanted.get(_key(cell), _read_cell(cell.strip())) for cell in cells]
+        names = [self.wanted.get(column_key(cell), _read_cell(cell.strip())) for cell in cells]
         for index, cell in enumerate(cells):
-            if (name := self.aliases.get(_key(cell))) and name not in names:
+            if (name := self.aliases.get(column_key(cell))) and name not in names:
                 names[index] = name
         return names
 
-    def _missing(self, names: list[str]) -> list[str]:
+    def missing(self, names: list[str]) -> list[str]:
         return [name for name in self.required if name not in names]
 
     def _likeness(self, names: list[str]) -> tuple[int, int]:
-        return -len(self._missing(names)), sum(map(bool, names))
+        return -len(self.missing(names)), sum(map(bool, names))
 
 
-def _key(name: str) -> str:
+def column_key(name: str) -> str:
     return re.sub(r"[\s_\-\ufeff]+", "", name).lstrip("'").casefold()
 
 

@@ -1,0 +1,22 @@
+"""Labels that people typed into a table, and may have spelled in more than one way."""
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+import regex
+
+# Signs that tell systems apart, as in "base+" and "B*", are kept; so is the point in "1.5", and the minus in "-1".
+_STRAY = regex.compile(r"""[\s\p{Cf}_,;:!"“”„«»]|(?<!\d)\.|\.(?!\d)|(?<=\p{L})\p{Pd}|^['‘’](.*)['‘’]$""")
+
+
+def spelled_alike(labels: Iterable[str]) -> list[list[str]]:
+    """Group the labels that differ only in letter case, spaces or stray punctuation, the commonest spelling first.
+
+    A label with one spelling is in no group.
+    """
+    groups = defaultdict(list)
+    for label, _ in Counter(labels).most_common():
+        bare = _STRAY.sub(r"\1", unicodedata.normalize("NFKC", label).casefold())
+        groups[bare or label].append(label)
+    return [spellings for spellings in groups.values() if len(spellings) > 1]
