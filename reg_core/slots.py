@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple, Self, overload
 
 from reg_core.corpus import AnswerForm, Entity, Gender, Mention, Option, Text, outermost
 from reg_core.forms import RefType
@@ -26,21 +28,98 @@ class Neighbour(NamedTuple):
     role: Role | None = None
 
 
-@dataclass(frozen=True, slots=True)
+class _Neighbours(Sequence[Neighbour]):
+    """Some of a passage's references, with offsets from `origin`. It compares like a tuple, and copies nothing."""
+
+    __slots__ = ("_indices", "_origin", "_references")
+
+    def __init__(self, references: Sequence[Neighbour], indices: range, origin: int) -> None:
+        self._references, self._indices, self._origin = references, indices, origin
+
+    def __len__(self) -> int:
+        return len(self._indices)
+
+    @overload
+    def __getitem__(self, index: int) -> Neighbour: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Neighbour]: ...
+    def __getitem__(self, index: int | slice) -> Neighbour | Sequence[Neighbour]:
+        if isinstance(index, slice):
+            return _Neighbours(self._references, self._indices[index], self._origin)
+        return self._shifted(self._references[self._indices[index]])
+
+    def __iter__(self) -> Iterator[Neighbour]:
+        references = map(self._references.__getitem__, self._indices)
+        return map(self._shifted, references) if self._origin else references
+
+    def __reversed__(self) -> Iterator[Neighbour]:
+        return iter(self[::-1])
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and tuple(self) == tuple(other)
+
+    def __hash__(self) -> int:
+        return hash(tuple(self))
+
+    def __repr__(self) -> str:
+        return repr(tuple(self))
+
+    def _shifted(self, other: Neighbour) -> Neighbour:
+        return Neighbour(other.start - self._origin, other.end - self._origin, other.entity, other.role)
+
+
+_Excerpt = tuple[str, slice]
+
+
+class _ContextField:
+    """Cuts a context from its passage when it is read. Stored copies would grow with the square of a text's length."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._key = f"_{name}"
+
+    def __get__(self, slot: object, owner: type | None = None) -> str:
+        passage, part = getattr(slot, self._key)  # raises for the class, which tells dataclass that it has no default
+        return passage[part]
+
+    def __set__(self, slot: object, value: str | _Excerpt) -> None:
+        object.__setattr__(slot, self._key, (value, slice(None)) if isinstance(value, str) else value)
+
+
+@dataclass(frozen=True)
 class Slot:
     entity: str  # an identifier: equal for all references to one thing
     name: str
     profile: str
-    before: str
-    after: str
+    before: _ContextField = _ContextField()
+    after: _ContextField = _ContextField()
     role: Role | None = None
     options: tuple[Option, ...] = ()
     subdomain: str = ""
     text_id: str = ""  # the text or passage; a bootstrap resamples these
-    earlier: tuple[Neighbour, ...] = ()  # references in `before`
-    later: tuple[Neighbour, ...] = ()  # references in `after`
+    earlier: Sequence[Neighbour] = ()  # references in `before`
+    later: Sequence[Neighbour] = ()  # references in `after`
     language: str = ""  # "" is taken to be English
     gender: Gender | None = None  # where the text states it
+
+    @classmethod
+    def in_passage(cls, passage: str, references: Sequence[Neighbour], index: int, **fields: Any) -> Self:
+        """The slot of one of a passage's references. All its slots share the passage and the list."""
+        own = references[index]
+        return cls(
+            entity=own.entity,
+            role=own.role,
+            before=(passage, slice(own.start)),
+            after=(passage, slice(own.end, None)),
+            earlier=_Neighbours(references, range(index), 0),
+            later=_Neighbours(references, range(index + 1, len(references)), own.end),
+            **fields,
+        )
+
+    def without_options(self) -> Self:
+        """Unlike `dataclasses.replace`, this does not copy the contexts."""
+        bare = copy(self)
+        object.__setattr__(bare, "options", ())
+        return bare
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,49 +150,51 @@ def gaps(text: Text) -> list[str]:
 def _after_empty(text: Text, start: int, end: int) -> str:
     """With a space before it. Where a subject was dropped, the sentence's first word also loses its capital."""
     language, piece = language_of(text.language), text.body[start:end]
-    if language is not ENGLISH and not language.capitalises_nouns and starts_sentence(text.body[:start]):
+    if language is not ENGLISH and not language.capitalises_nouns and _opens_sentence(text.body, start):
         first = "".join(language.words(piece)[:1])
-        if first.istitle() and not _is_proper_noun(first, text):
+        if first.istitle() and first not in _proper_nouns(text.body):
             piece = piece.replace(first, first.lower(), 1)
     return language.space + piece
 
 
-def _is_proper_noun(word: str, text: Text) -> bool:
-    """Whether the text also gives it a capital in the middle of a sentence."""
-    uses = re.finditer(rf"\b{re.escape(word)}\b", text.body)
-    return any(not starts_sentence(text.body[: use.start()]) for use in uses)
+@lru_cache(maxsize=8)
+def _proper_nouns(body: str) -> set[str]:
+    """The words that the text gives a capital in the middle of a sentence."""
+    words = (word for word in re.finditer(r"\w+", body) if word[0].istitle())
+    return {word[0] for word in words if not _opens_sentence(body, word.start())}
 
 
-def examples_of(text: Text, context: Context = "names", *, with_neighbours: bool = True) -> list[Example]:
-    """One example for each outermost reference, in reading order.
+def _opens_sentence(body: str, offset: int) -> bool:
+    return starts_sentence(body[max(0, offset - 60) : offset])
+
+
+def examples_of(text: Text, context: Context = "names", profiles: Mapping[str, str] | None = None) -> list[Example]:
+    """One example for each outermost reference, in reading order. `profiles`, by `Slot.entity`, replace the text's.
 
     A main subject without a profile gets the text's opening, with every reference given as its entity's name. Any
-    other entity without one gets its name. Listing the neighbours takes time with the square of their number.
+    other entity without one gets its name.
     """
     mentions, around = outermost(text.mentions), gaps(text)
     entities, identifiers, main_subject = text.entities_by_id(), slot_entities(text), text.main_subject
-    names = [
-        language_of(text.language).name_in_role(entities[mention.entity].name, mention.role) for mention in mentions
-    ]
-    passage, neighbours = _fill(around, mentions, names, identifiers)
+    language, profiles = language_of(text.language), profiles or {}
+    names = [language.name_in_role(entities[mention.entity].name, mention.role) for mention in mentions]
+    passage, references = _fill(around, mentions, names, identifiers)
     main_profile = text.profile or first_sentences(passage, PROFILE_SENTENCES)
     if context == "gold":
-        passage, neighbours = _fill(around, mentions, [text.expression(mention) for mention in mentions], identifiers)
-    examples, listed = [], neighbours if with_neighbours else []
-    for index, (mention, own) in enumerate(zip(mentions, neighbours, strict=True)):
+        passage, references = _fill(around, mentions, [text.expression(mention) for mention in mentions], identifiers)
+    examples = []
+    for index, mention in enumerate(mentions):
         entity = entities[mention.entity]
-        slot = Slot(
-            entity=own.entity,
+        own_profile = entity.profile or (main_profile if entity == main_subject else entity.name)
+        slot = Slot.in_passage(
+            passage,
+            references,
+            index,
             name=entity.name,
-            profile=entity.profile or (main_profile if entity == main_subject else entity.name),
-            before=passage[: own.start],
-            after=passage[own.end :],
-            role=own.role,
+            profile=profiles.get(identifiers[mention.entity]) or own_profile,
             options=mention.options,
             subdomain=text.subdomain,
             text_id=text.id,
-            earlier=tuple(listed[:index]),
-            later=tuple(Neighbour(n.start - own.end, n.end - own.end, n.entity, n.role) for n in listed[index + 1 :]),
             language=text.language,
             gender=entity.gender,
         )

@@ -20,7 +20,7 @@ def version_of(text: Text, expressions: Sequence[str], only: int | None = None) 
     """
     if only is not None:
         expressions = [expressions[only] if index == only else own for index, own in enumerate(originals(text))]
-    names = [example.slot.name for example in examples_of(text, with_neighbours=False)]
+    names = [example.slot.name for example in examples_of(text)]
     written, spans = realise(gaps(text), expressions, names, text.language)
     passage = written.strip()
     cut = len(written) - len(written.lstrip())

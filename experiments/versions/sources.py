@@ -90,7 +90,7 @@ class StudySystems:
         if learns and not training:
             raise NothingToLearnFrom("the frequent systems learn from the gold outside the sample, so leave some out")
         offered = (with_options(text, self.project.pronouns) for text in texts)
-        slots = {text.id: [each.slot for each in examples_of(text, with_neighbours=False)] for text in offered}
+        slots = {text.id: [each.slot for each in examples_of(text)] for text in offered}
         written = {}
         for name in names:
             system = create(name)
@@ -107,7 +107,7 @@ def examples_outside(project: Project, sampled: set[str]) -> list[Example]:
     for batch in batches(others[:MAX_TRAINING_TEXTS]):
         for document in project.documents.filter(text_id__in=batch):
             text = document.as_text([mark | {"options": []} for mark in document.gold])
-            examples += examples_of(text, with_neighbours=False)
+            examples += examples_of(text)
     return examples
 
 

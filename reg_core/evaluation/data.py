@@ -1,7 +1,6 @@
 """Examples from whatever a path holds: WebNLG's rows, or texts in any annotation format."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
 
 from reg_core.corpus import SPLITS, Text
@@ -76,14 +75,7 @@ def text_examples(
     """The examples of many texts. `profiles` are by entity, which for a main subject is the title."""
     if options:
         texts = (with_options(text, pronouns) for text in texts)
-    examples = [example for text in texts for example in examples_of(text, context)]
-    profiles = profiles or {}
-    return [
-        replace(example, slot=replace(example.slot, profile=profile))
-        if (profile := profiles.get(example.slot.entity))
-        else example
-        for example in examples
-    ]
+    return [example for text in texts for example in examples_of(text, context, profiles)]
 
 
 def _load_profiles(data: Path, profiles: Path | None = None) -> dict[str, str]:

@@ -46,7 +46,7 @@ class Output:
 def run_model(model: Model, examples: Sequence[Example], label: str = "") -> Output:
     """Predict from the slots alone. An `upper_bound` system then gets the corpus's descriptions, and says so."""
     kind = model.system.info
-    slots = [replace(each.slot, options=()) if kind.options == "unused" else each.slot for each in examples]
+    slots = [each.slot.without_options() if kind.options == "unused" else each.slot for each in examples]
     predictions = model.system.predict(slots)
     if len(predictions) != len(slots) or not all(isinstance(each, Prediction) for each in predictions):
         raise InputError(f"{model.info.system} must give one Prediction for each of the {len(slots):,} slots")

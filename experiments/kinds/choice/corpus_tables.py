@@ -14,7 +14,7 @@ _SOURCE = "The frequencies come from the project’s gold outside the study’s 
 def corpus_tables(study: Study, texts: Iterable[Text]) -> Report:
     from reg_core.evaluation import frequency_table, frequent_choice_table
 
-    test = [example for text in texts for example in examples_of(text, with_neighbours=False)]
+    test = [example for text in texts for example in examples_of(text)]
     if not (train := examples_outside(study.project, {example.slot.text_id for example in test})):
         note = "These are the study’s own texts. No gold lay outside them, so there is no most frequent choice to test."
         return Report("", [frequency_table(test, data=study.slug)]).with_note(note)

@@ -62,7 +62,7 @@ def plan_run(model: TrainedModel, selection: Selection, text_count: int) -> Plan
 
 def _examples(model: TrainedModel, texts: Sequence[Text], free: bool = False) -> list[Example]:
     examples = text_examples(texts, model.context_kind, options=not free, pronouns=model.project.pronouns)
-    return [replace(each, slot=replace(each.slot, options=())) for each in examples] if free else examples
+    return [replace(each, slot=each.slot.without_options()) for each in examples] if free else examples
 
 
 def _report_part(

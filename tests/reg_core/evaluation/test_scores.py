@@ -45,6 +45,19 @@ def test_matching(match, expected):
     assert normalise("Țara  F.C.", match) == expected
 
 
+@pytest.mark.parametrize(
+    "pair",
+    ["राम रोमा", "उसका उसकी", "เขา เข้า", "กิน กัน", "かれ がれ", "мой мои", "їх іх", "أنتَ أنتِ", "அவன் அவன"],
+)
+def test_a_mark_that_spells_a_sound_is_no_accent(pair):
+    assert len({normalise(word, "loose") for word in pair.split()}) == 2
+
+
+@pytest.mark.parametrize("pair", ["Deșteaptă-te Desteaptate", "Αθήνα αθηνα", "Пётр Петр", "Москва́ Москва", "राम। राम"])
+def test_accents_and_punctuation_are_folded_in_any_script(pair):
+    assert len({normalise(word, "loose") for word in pair.split()}) == 1
+
+
 def test_each_measure_worked_out_by_hand():
     examples = [example(answer) for answer in ("Orvel", "Orvel", "it", "its", "the river")]
     row = score_table(examples, [output("orvel", "it", "it", "it", "Orvel")]).rows[0]

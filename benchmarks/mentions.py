@@ -1,0 +1,106 @@
+"""CPU time for one text of 200 mentions and for one of 2,000. Cost should grow in step with the mentions.
+
+python benchmarks/mentions.py [CASE…]
+"""
+
+import argparse
+import gc
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from served.regweb_side import open_installation
+
+from reg_core.corpus import ROLES, Entity, Mention, Text
+
+SIZES = (200, 2_000)
+REPEATS = 3
+
+Work = Callable[[], object]
+
+_slugs = (f"project-{number}" for number in count())
+
+
+def long_text(mentions: int, language: str = "") -> Text:
+    """Every other sentence is about the main subject. Each ten bring a new entity, and drop one subject."""
+    entities = [Entity(f"e{number}", f"Mira Voss{number}") for number in range(mentions // 10 + 1)]
+    body, marks = "", []
+    for number in range(mentions):
+        entity = entities[number // 10 + 1 if number % 2 else 0]
+        words, kind = ("", "empty") if number % 10 == 8 else ("She", "pronoun") if number % 3 else (entity.name, "name")
+        marks.append(Mention(len(body), len(body) + len(words), ROLES[0], kind, entity.id))
+        body += f"{words} drew ferns in year {number}. " if words else f"Drew ferns in year {number}. "
+    return Text(
+        "long", entities[0].name, body.strip(), "person", tuple(marks), language=language, entities=(*entities,)
+    )
+
+
+def project_with(*texts: Text):
+    from annotate.base.projects.services import create_project
+    from annotate.corpus.importing import import_texts
+
+    project = create_project(next(_slugs))
+    import_texts(project, texts)
+    return project
+
+
+def slots(mentions: int, language: str = "") -> Work:
+    from reg_core.evaluation import text_examples
+
+    text = long_text(mentions, language)
+    return lambda: text_examples([text], options=True)
+
+
+def uploaded_run(mentions: int) -> Work:
+    from experiments.systems.outputs.reading import Answer
+    from experiments.systems.outputs.uploading import Upload, add_output
+
+    project = project_with(replace(long_text(mentions), split="test"))
+    answers = [Answer("she", line=str(line + 1)) for line in range(mentions)]
+    return lambda: add_output(project, Upload("mine", "test", overwrite=True), answers)
+
+
+def scores(mentions: int) -> Work:
+    from experiments.systems.comparing.scores import Comparison
+    from experiments.systems.selections import find_selection
+
+    run, _ = uploaded_run(mentions)()
+    return Comparison(run.project, [run], find_selection(run.project, "test")).build
+
+
+# Each prepares its input for a number of mentions, and gives the work that is timed.
+CASES: dict[str, Callable[[int], Work]] = {
+    "slots": slots,
+    "slots-czech": lambda mentions: slots(mentions, "cs"),
+    "uploaded-run": uploaded_run,
+    "scores": scores,
+}
+
+
+def seconds(work: Work) -> float:
+    times = []
+    for _ in range(REPEATS):
+        gc.collect()
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
+    names = parser.parse_args().cases or CASES
+    with tempfile.TemporaryDirectory() as home:
+        open_installation(Path(home), "")
+        print(f"{'CPU seconds':16}{SIZES[0]:>10,}{SIZES[1]:>10,}     ratio")
+        for name in names:
+            small, large = (seconds(CASES[name](size)) for size in SIZES)
+            print(f"{name:16}{small:10.4f}{large:10.4f}{large / small:10.1f}")
+
+
+if __name__ == "__main__":
+    main()
