@@ -9,7 +9,7 @@ from typing import Any
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
-from reg_core.chat import Server
+from reg_core.chat.servers import listed_servers
 from reg_core.errors import InputError
 
 _SQLITE_PRAGMAS = (
@@ -59,31 +59,10 @@ def database(home: Path) -> dict[str, Any]:
 
 
 def llm_servers() -> dict[str, dict[str, Any]]:
-    """No message quotes the variable, since it holds keys."""
     try:
-        given = json.loads(os.environ.get("REGWEB_LLM_SERVERS") or "{}")
-        servers = {name: {"key": "", "models": [], "parallel": 4, **each} for name, each in given.items()}
-        for each in servers.values():
-            each["url"] = each["url"].rstrip("/")
-            Server(each["url"], each["key"], key_source="its “key”")
-        is_sound = all(
-            each.keys() == {"url", "key", "models", "parallel"}
-            and type(each["parallel"]) is int
-            and each["parallel"] > 0
-            and isinstance(each["models"], list)
-            and all(isinstance(model, str) for model in each["models"])
-            for each in servers.values()
-        )
+        return listed_servers()
     except InputError as error:
-        raise ImproperlyConfigured(f"in REGWEB_LLM_SERVERS, {error}") from None
-    except (ValueError, TypeError, AttributeError, KeyError):
-        is_sound = False
-    if not is_sound:
-        example = '{"NAME": {"url": "https://HOST/v1", "key": "…", "models": ["…"], "parallel": 4}}'
-        raise ImproperlyConfigured(f"REGWEB_LLM_SERVERS must be JSON like {example}, where only url is required")
-    if len({each["url"] for each in servers.values()}) < len(servers):
-        raise ImproperlyConfigured("REGWEB_LLM_SERVERS names one url twice")
-    return servers
+        raise ImproperlyConfigured(str(error)) from None
 
 
 def storage(home: Path) -> dict[str, Any]:

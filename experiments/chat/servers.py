@@ -8,7 +8,7 @@ from django.conf import settings
 from annotate.base.batching import batches
 from annotate.models import Project
 from experiments.models import ChatReply
-from reg_core.chat import Chat, Reply, Request, Server
+from reg_core.chat import Chat, Reply, Request, Server, UnusableReplies
 from reg_core.errors import InputError
 
 
@@ -23,15 +23,16 @@ class Plan(NamedTuple):
 
     server: str
     total: int
-    new: int  # those that no stored reply answers
+    new: int  # those that have no usable reply yet
     words: int  # in all the prompts
     example: Request | None
+    unusable: UnusableReplies  # what some of the new ones got before
 
 
 def offered_servers() -> dict[str, OfferedServer]:
     return {
         name: OfferedServer(
-            Server(each["url"], each["key"], name, "REGWEB_LLM_SERVERS, which whoever runs regweb sets"),
+            Server(each["url"], each["key"], name, "whoever runs regweb sets it in REGWEB_LLM_SERVERS"),
             each["models"],
             each["parallel"],
         )
@@ -56,12 +57,16 @@ def chat_for(project: Project, url: str, model: str, parallel: int) -> Chat:
 def plan_of(chat: Chat, parts: Iterable[Sequence[Request]]) -> Plan:
     """Count the requests without sending any, so that a web process can call this."""
     total = new = words = 0
-    example = None
+    example, unusable = None, UnusableReplies()
     for requests in parts:
-        total, new = total + len(requests), new + chat.count_new(requests)
+        total += len(requests)
+        for request, earlier in chat.unanswered(requests):
+            new += 1
+            if earlier:
+                unusable.add(request.failure_of(earlier), earlier)
         words += sum(request.word_count for request in requests)
         example = example or next(iter(requests), None)
-    return Plan(chat.server.name, total, new, words, example)
+    return Plan(chat.server.name, total, new, words, example, unusable)
 
 
 class _StoredReplies:
@@ -74,4 +79,6 @@ class _StoredReplies:
 
     def keep(self, key: str, reply: Reply) -> None:
         row = ChatReply(project=self._project, key=key, content=reply.to_json())
-        ChatReply.objects.bulk_create([row], ignore_conflicts=True)
+        ChatReply.objects.bulk_create(
+            [row], update_conflicts=True, unique_fields=["project", "key"], update_fields=["content"]
+        )

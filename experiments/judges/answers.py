@@ -20,7 +20,7 @@ def own_rows(judge: Judge) -> Iterator[tuple[Any, ...]]:
 
 
 def rows_beside_people(judge: Judge) -> Iterator[tuple[Any, ...]]:
-    """The people's answers that count, and then the judge's, under `HEADER`."""
+    """The people's answers that count, and then the judge's, under `HEADER`. No answer is an empty label."""
     judging = judging_of(judge.study)
     for each in responses_of(counted_trials(judge.study)):
         for position, answer in enumerate(each.answers):
@@ -28,7 +28,9 @@ def rows_beside_people(judge: Judge) -> Iterator[tuple[Any, ...]]:
             yield each.participant, "human", each.stimulus.text.text_id, *label
     # A pair counts only if it was answered in both orders. One order alone would show the judge's position bias.
     failed = set(judge.answers.exclude(failure="").values_list("stimulus", "position"))
-    yield from (row for answer, row in _labelled(judge) if (answer.stimulus_id, answer.position) not in failed)
+    for answer, row in _labelled(judge):
+        if answer.failure or (answer.stimulus_id, answer.position) not in failed:
+            yield row
 
 
 def _labelled(judge: Judge) -> Iterator[tuple[JudgeAnswer, tuple[Any, ...]]]:

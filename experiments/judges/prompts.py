@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from experiments.kinds.base.judging import Judging, Question
 from experiments.models import Judge, Stimulus, Study
 from experiments.phrases import speaking
 from reg_core.chat import Request
+from reg_core.chat.questions import choice_failure
 from reg_core.errors import InputError
 
 _PAGE = 200  # stimuli
@@ -44,7 +46,7 @@ def prompts_for(judge: Judge, most_items: int | None = None) -> Iterator[Prompt]
             with speaking(study.language, study.phrases):
                 questions = list(judging.questions(stimulus))
             for question in questions:
-                yield Prompt(stimulus, question, _request(judge, stimulus, _text(study, judging, question)))
+                yield Prompt(stimulus, question, _request(judge, stimulus, question, _text(study, judging, question)))
 
 
 def wording_digest(study: Study) -> str:
@@ -58,6 +60,17 @@ def _text(study: Study, judging: Judging, question: Question) -> str:
     return "\n\n".join(filter(None, [study.instructions.strip(), *question.page, options, judging.reply_with]))
 
 
-def _request(judge: Judge, stimulus: Stimulus, text: str) -> Request:
-    messages = [{"role": "user", "content": text}]
-    return Request(judge.model, messages, judge.temperature, judge.seed, judge.max_tokens, about=f"“{stimulus.label}”")
+def labels_and_words(question: Question) -> tuple[list[str], list[str]]:
+    return [option.label for option in question.options], [option.words for option in question.options]
+
+
+def _request(judge: Judge, stimulus: Stimulus, question: Question, text: str) -> Request:
+    return Request(
+        judge.model,
+        [{"role": "user", "content": text}],
+        judge.temperature,
+        judge.seed,
+        judge.max_tokens,
+        about=f"“{stimulus.label}”",
+        failure_of=partial(choice_failure, *labels_and_words(question)),
+    )

@@ -1,8 +1,7 @@
 """Starting a judge, its job, and deleting it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
+from typing import Any
 
 from django.contrib.auth.models import User
 
@@ -10,18 +9,18 @@ from annotate.base import jobs
 from annotate.base.batching import batches
 from annotate.models import Job
 from experiments.chat import Plan, chat_for, find_server, plan_of
-from experiments.judges.prompts import Prompt, judging_of, prompts_for, wording_digest
+from experiments.judges.prompts import Prompt, judging_of, labels_and_words, prompts_for, wording_digest
 from experiments.kinds.base.material import locked_study
 from experiments.models import Judge, JudgeAnswer
 from experiments.studies.selectors import stored_reports
-from reg_core.chat import Chat, Reply
-from reg_core.chat.questions import read_choice, without_reasoning
+from reg_core.chat import BadSetting, Chat, Reply
+from reg_core.chat.questions import read_choice
 from reg_core.errors import InputError
 from reg_core.wording import count
 
 SETTINGS = ("temperature", "max_tokens", "parallel", "seed")
 MOST_ITEMS_PLANNED = 1_000  # counting the stored replies means writing every prompt, which a page cannot wait for
-_BATCH = 100  # questions, whose answers are stored together
+_BATCH = 100  # questions
 _LONGEST_REPLY = 500  # characters kept for the export
 
 
@@ -32,7 +31,7 @@ def plan_judging(judge: Judge) -> Plan:
 
 
 def start_judging(wanted: Judge, user: User | None) -> Job:
-    """From an unsaved judge. It takes the place of the study's judge with the same model, and of its answers."""
+    """From an unsaved judge. Once it has finished, it takes the place of the study's judge with the same model."""
     study = wanted.study
     judging_of(study)
     find_server(wanted.url, wanted.model)
@@ -40,13 +39,12 @@ def start_judging(wanted: Judge, user: User | None) -> Job:
     with locked_study(study):
         judge, _ = study.judges.get_or_create(model=wanted.model, defaults=settings)
         if (job := latest_job(judge)) and job.is_active and not job.stop_requested:
-            if any(getattr(judge, key) != value for key, value in settings.items()):
+            if job.arguments.get("settings", settings) != settings:
                 raise InputError(f"{judge.model} is taking the study now, with other settings; stop it first")
             return job
-        study.judges.filter(pk=judge.pk).update(**settings, questions=0)
-        judge.answers.all().delete()
+        study.judges.filter(pk=judge.pk, answers=None).update(**settings)
     label = f"{judge.model} takes “{study.slug}” as a judge"
-    return jobs.start(judging_job, label, study.project, user, "training", judge_id=judge.pk)
+    return jobs.start(judging_job, label, study.project, user, "training", judge_id=judge.pk, settings=settings)
 
 
 def latest_job(judge: Judge) -> Job | None:
@@ -56,7 +54,7 @@ def latest_job(judge: Judge) -> Job | None:
 
 
 def delete_judge(judge: Judge) -> None:
-    """Its replies stay with the project, so the same judge would cost nothing again."""
+    """Its usable replies stay with the project, so the same judge would not pay for them again."""
     with locked_study(judge.study):
         if job := latest_job(judge):
             jobs.stop(job)
@@ -65,23 +63,42 @@ def delete_judge(judge: Judge) -> None:
 
 
 @jobs.named("judge_study")
-def judging_job(watch: jobs.Watch, judge_id: int) -> jobs.Outcome:
-    """It starts afresh from the stored replies, so that no answer outlives the wording that it was given for."""
+def judging_job(watch: jobs.Watch, judge_id: int, settings: dict[str, Any] | None = None) -> jobs.Outcome:
+    """Ask every question, from the stored replies where it can, and only then touch the judge's earlier answers."""
     judge = _find(judge_id)
-    chat, total, done = _chat(judge), sum(1 for _ in prompts_for(judge)), 0
-    with _still_wanted(judge, watch):
-        judge.answers.all().delete()
-        Judge.objects.filter(pk=judge.pk).update(questions=total, wording=wording_digest(judge.study))
-    for batch in batches(prompts_for(judge), _BATCH):
-        chat.on_progress = partial(_report_progress, watch, chat, done, total)
-        replies = chat.ask([prompt.request for prompt in batch])
-        with _still_wanted(judge, watch):
-            JudgeAnswer.objects.bulk_create(map(partial(_answer, judge), batch, replies))
-        done += len(batch)
-        watch.progress(done, total)
-    answered = judge.answers.filter(failure="").count()
-    summary = f"{judge.model} answered {answered:,} of {count(total, 'question')}."
-    return jobs.Outcome(summary, judge.get_absolute_url(), action="See it beside the people")
+    _require_latest(judge, watch.job)
+    for key, value in (settings or {}).items():
+        setattr(judge, key, value)
+    judge.questions, judge.wording = sum(1 for _ in prompts_for(judge)), wording_digest(judge.study)
+    chat, answers = _chat(judge), list[JudgeAnswer]()
+    try:
+        for batch in batches(prompts_for(judge), _BATCH):
+            chat.on_progress = partial(_report_progress, watch, chat, len(answers), judge.questions)
+            answers += map(partial(_answer, judge), batch, chat.ask([prompt.request for prompt in batch]))
+            watch.progress(len(answers), judge.questions)
+    except BadSetting as error:
+        raise InputError(f"{error}. Start it with other settings from the study’s Judges tab") from None
+    finally:
+        _store(judge, answers, watch.job)
+    answered, notes = sum(not each.failure for each in answers), chat.unusable.notes()
+    if not answered:
+        return jobs.Outcome(f"{judge.model} gave no usable reply to any question.", notes=notes, failed=True)
+    summary = f"{judge.model} answered {answered:,} of {count(judge.questions, 'question')}."
+    return jobs.Outcome(summary, judge.get_absolute_url(), notes, action="See it beside the people")
+
+
+def _store(judge: Judge, answers: list[JudgeAnswer], job: Job) -> None:
+    """A run that broke off, or got no answer, replaces only an earlier run that came less far."""
+    with locked_study(judge.study):  # the lock also tells the study's reports that they are out of date
+        earlier = _find(judge.pk)
+        _require_latest(earlier, job)
+        has_answers = any(not each.failure for each in answers)
+        came_further = len(answers) == judge.questions or len(answers) > earlier.answers.count()
+        if earlier.answers.filter(failure="").exists() and not (has_answers and came_further):
+            return
+        earlier.answers.all().delete()
+        judge.save()
+        JudgeAnswer.objects.bulk_create(answers, batch_size=500)
 
 
 def _find(judge_id: int) -> Judge:
@@ -90,13 +107,9 @@ def _find(judge_id: int) -> Judge:
     return judge
 
 
-@contextmanager
-def _still_wanted(judge: Judge, watch: jobs.Watch) -> Iterator[None]:
-    """The study's lock also tells its reports that they are out of date."""
-    with locked_study(judge.study):
-        if latest_job(_find(judge.pk)) != watch.job:
-            raise InputError(f"{judge.model} has been started again since; see the study’s Judges tab")
-        yield
+def _require_latest(judge: Judge, job: Job) -> None:
+    if latest_job(judge) != job:
+        raise InputError(f"{judge.model} has been started again since; see the study’s Judges tab")
 
 
 def _chat(judge: Judge) -> Chat:
@@ -109,14 +122,13 @@ def _report_progress(watch: jobs.Watch, chat: Chat, before: int, total: int, rep
 
 def _answer(judge: Judge, prompt: Prompt, reply: Reply) -> JudgeAnswer:
     question = prompt.question
-    labels = [option.label for option in question.options]
-    choice = read_choice([reply], labels, [option.words or option.label for option in question.options])
+    choice = read_choice([reply], *labels_and_words(question))
     return JudgeAnswer(
         judge=judge,
-        stimulus=prompt.stimulus,
+        stimulus_id=prompt.stimulus.pk,
         order=question.order,
         position=question.position,
         answer="" if choice.option is None else question.options[choice.option].answer,
         failure=choice.failure,
-        reply=without_reasoning(reply.text)[:_LONGEST_REPLY],
+        reply=(reply.answer or reply.text.strip())[:_LONGEST_REPLY],
     )

@@ -1,11 +1,10 @@
 """A study's judges: choosing one, the preview that comes before anything is sent, and its report."""
 
-from urllib.parse import urlencode
-
 from django.contrib import messages
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from annotate.base.access import signed_in
@@ -21,11 +20,11 @@ from experiments.judges.prompts import asked_stimuli, judging_of
 from experiments.judges.report import JudgeSource
 from experiments.models import Judge, Study
 from experiments.studies.views.access import study_page, study_view
+from reg_core.chat import Reply, UnusableReplies
 from reg_core.errors import InputError
 from reg_core.formats.spreadsheet import csv_lines
 
 _TAB = "Judges"
-_FAILURES_SHOWN = 3
 
 
 @once
@@ -56,13 +55,15 @@ def judge(request: HttpRequest, study: Study, judge_id: int) -> HttpResponse:
     if not (found := study.judges.filter(pk=judge_id).first()):
         messages.info(request, "That judge has been deleted.")
         return redirect("judges", study.project.slug, study.slug)
-    unread = found.answers.exclude(failure="").exclude(reply="").values_list("reply", flat=True)
+    unusable = UnusableReplies()
+    for cause, reply in found.answers.exclude(failure="").order_by("pk").values_list("failure", "reply"):
+        unusable.add(cause, Reply(reply))
     context = {
         "judge": found,
         "its_job": services.latest_job(found),
-        "again": _query_for(found),
-        "shown": current_report(JudgeSource(found)) if found.answers.exists() else None,
-        "unread": unread.order_by("reply").distinct()[:_FAILURES_SHOWN],
+        "again": _preview_url(found),
+        "shown": current_report(JudgeSource(found)) if found.answers.filter(failure="").exists() else None,
+        "unusable": unusable,
     }
     return study_page(request, study, "judges/judge.html", _TAB, **context)
 
@@ -92,11 +93,12 @@ def _preview(request: HttpRequest, wanted: Judge) -> HttpResponse:
         "plan": services.plan_judging(wanted),
         "items": asked_stimuli(study).count(),
         "planned": services.MOST_ITEMS_PLANNED,
-        "replaces": study.judges.filter(model=wanted.model).exclude(answers=None).exists(),
+        "replaces": study.judges.filter(model=wanted.model, answers__failure="").exists(),
     }
     return study_page(request, study, "judges/preview.html", _TAB, **context)
 
 
-def _query_for(judge: Judge) -> str:
+def _preview_url(judge: Judge) -> str:
     server = next((name for name, each in offered_servers().items() if each.server.url == judge.url), "")
-    return urlencode({"server": server, **{key: getattr(judge, key) for key in ("model", *services.SETTINGS)}})
+    query = {"server": server, **{key: getattr(judge, key) for key in ("model", *services.SETTINGS)}}
+    return reverse("judges", args=[judge.study.project.slug, judge.study.slug], query=query)

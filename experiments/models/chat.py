@@ -4,7 +4,7 @@ from annotate.models import Project
 
 
 class ChatReply(models.Model):
-    """A language model's reply, kept so that the project never pays for it twice."""
+    """A language model's reply, kept so that the project never pays for an answer twice."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
     key = models.CharField(max_length=64)  # a digest of the server's address and the request

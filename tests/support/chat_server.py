@@ -47,6 +47,7 @@ class Handler(BaseHTTPRequestHandler):
         with server.lock:
             server.requests.append(body)
             server.keys.add(self.headers["Authorization"])
+            server.headers.update(f"{name.lower()}: {value}" for name, value in self.headers.items())
             scripted = server.script.pop(0) if server.script else None
         status, reply, headers = scripted or server.answer(body)
         self.send_response(status)
@@ -65,7 +66,7 @@ def chat_server():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         server.requests, server.script, server.keys, server.lock = [], [], set(), threading.Lock()
-        server.answer = prefers_pronouns
+        server.headers, server.answer = set(), prefers_pronouns
         server.handle_error = lambda *arguments: None  # a killed client leaves a broken pipe
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server

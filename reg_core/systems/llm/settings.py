@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 from hashlib import sha256
 from typing import Any, Literal, Self
 
-from reg_core.chat.client import check_url
+from reg_core.chat.servers import check_url
 from reg_core.errors import InputError
 from reg_core.systems.llm.prompts import DEFAULT_PROMPTS, check_prompt
 

@@ -1,17 +1,19 @@
 """A language model as a system: it chooses among a slot's options, or writes its own words."""
 
-import os
 import random
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, fields, replace
+from functools import partial
 from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from reg_core.chat import Chat, FileCache, Reply, Request, Server
-from reg_core.chat.questions import letters, read_choice, without_reasoning
+from reg_core.chat import Chat, FileCache, Reply, Request
+from reg_core.chat.questions import letters, read_choice
+from reg_core.chat.replies import CUT_OFF
+from reg_core.chat.servers import server_at
 from reg_core.corpus import EMPTY, Option
 from reg_core.errors import InputError
 from reg_core.formats.lines import read_json, write_json
@@ -59,10 +61,9 @@ class LanguageModel(System):
 
     @property
     def chat(self) -> Chat:
-        """Unless one was set, it has the key from the environment and keeps its replies in the model's folder."""
+        """Unless one was set, it has the key that the environment gives to its address, and a cache in its folder."""
         if self._chat is None:
-            server = Server(self.settings.url, os.environ.get("OPENAI_API_KEY", "").strip())
-            self._chat = Chat(server, FileCache(self._replies_path), self.settings.parallel)
+            self._chat = Chat(server_at(self.settings.url), FileCache(self._replies_path), self.settings.parallel)
         return self._chat
 
     @chat.setter
@@ -98,6 +99,7 @@ class LanguageModel(System):
                 settings.max_tokens,
                 logprobs=settings.task == "choose" and settings.samples == 1,
                 about=f"“{slot.name}” in the text {slot.text_id}",
+                failure_of=partial(self._failure, slot),
             )
             for slot, messages in zip(slots, map(self._messages, slots), strict=True)
             for sample in range(settings.samples)
@@ -105,8 +107,7 @@ class LanguageModel(System):
 
     def predict(self, slots: Sequence[Slot]) -> list[Prediction]:
         replies, samples = self.chat.ask(self.requests(slots)), self.settings.samples
-        read = self._chosen if self.settings.task == "choose" else _written
-        return [read(slot, replies[index * samples : (index + 1) * samples]) for index, slot in enumerate(slots)]
+        return [self._read(slot, replies[index * samples : (index + 1) * samples]) for index, slot in enumerate(slots)]
 
     def signature(self) -> str:
         return self.settings.signature([tuple(each) for each in self._shown], len(self._shown))
@@ -147,7 +148,12 @@ class LanguageModel(System):
                 ]
         return [*messages, {"role": "user", "content": self._question(slot)}]
 
-    def _chosen(self, slot: Slot, replies: Sequence[Reply]) -> Prediction:
+    def _failure(self, slot: Slot, reply: Reply) -> str:
+        return self._read(slot, [reply]).failure
+
+    def _read(self, slot: Slot, replies: Sequence[Reply]) -> Prediction:
+        if self.settings.task == "write":
+            return _written(slot, replies)
         options = self._options(slot)
         choice = read_choice(replies, letters(len(options)), option_words(options))
         if choice.option is None:
@@ -160,7 +166,7 @@ def _written(slot: Slot, replies: Sequence[Reply]) -> Prediction:
     """Of several samples, the commonest."""
     votes = Counter(words for reply in replies if (words := _expression(slot, reply)) is not None)
     if not votes:
-        cause = "cut off" if replies[0].ending == "length" else "not a referring expression"
+        cause = CUT_OFF if replies[0].is_cut_off else "not a referring expression"
         return Prediction.no_answer(replies[0].failure or cause)
     best = votes.most_common(1)[0][0]
     shares = {words: n / votes.total() for words, n in votes.items()} if len(replies) > 1 else {}
@@ -169,12 +175,12 @@ def _written(slot: Slot, replies: Sequence[Reply]) -> Prediction:
 
 def _expression(slot: Slot, reply: Reply) -> str | None:
     """None for anything but a phrase: a sentence is an explanation or an apology."""
-    words = without_reasoning(reply.text).strip('"“”*` ')
+    words = reply.answer.strip('"“”*` ')
     if words == EMPTY and not reply.failure:
         return ""
     length = word_count(words)
     is_sentence = length > 2 and words[-1] in ".!?:。！？：؟" and words.split()[-1] not in slot.name
     is_long = length > word_count(slot.name) + _MOST_WORDS_BEYOND_THE_NAME
-    if reply.failure or reply.ending == "length" or is_sentence or is_long or "\n" in words or GAP in words:
+    if reply.failure or reply.is_cut_off or is_sentence or is_long or "\n" in words or GAP in words:
         return None
     return words if re.search(r"\w", words) else None

@@ -13,6 +13,7 @@ from annotate.base import jobs
 from annotate.base.jobs import running
 from annotate.base.reports.store import fresh_report
 from annotate.models import Job, StoredReport
+from experiments.judges.answers import rows_beside_people
 from experiments.judges.report import JudgeSource
 from experiments.models import Judge, JudgeAnswer
 from experiments.participants.quality import erase
@@ -122,6 +123,20 @@ def test_a_reply_that_is_no_answer_is_counted_and_takes_its_pair_out(client, pro
     ]
     page = client.get(Judge.objects.get().get_absolute_url()).text
     assert "gave no answer to 1 question" in page and "I &lt;b&gt;cannot" in page and "on 2 texts" in page
+    assert [row[4] for row in rows_beside_people(Judge.objects.get()) if row[1] == "model"] == ["", *["tie"] * 4]
+
+    assert "Ask again" in page and "I &lt;b&gt;cannot" in client.get(ASK).text
+    assert "answered 6 of 6" in client.post(ASK, follow=True).text and len(offered_server.requests) == 7
+
+
+@pytest.mark.parametrize("reply", [error(401), completion("No idea.")])
+def test_a_run_that_comes_to_nothing_fails_and_leaves_the_earlier_answers(client, project, offered_server, reply):
+    fill(study_of(project, "preference"), random.Random(1))
+    client.post(ASK)
+    before = exported(client)
+    offered_server.answer = lambda body: reply
+    client.post(f"{ASK}&seed=2")
+    assert (Job.objects.latest("pk").state, exported(client), Judge.objects.get().seed) == ("failed", before, 1)
 
 
 def test_a_choice_study_is_taken_gap_by_gap_without_the_corpuss_words(client, project, offered_server):
@@ -160,7 +175,7 @@ def test_a_run_that_fails_or_is_stopped_never_pays_twice(client, project, offere
     offered_server.script = [*[None] * 5, error(429, KEY, type="insufficient_quota")]
     assert "is spent" in client.post(f"{ASK}&parallel=1", follow=True).text
     page = client.get(Judge.objects.get().get_absolute_url()).text
-    assert "It did not finish" in page and "only 4 of the 18 questions" in page
+    assert "did not finish" in page and "only 4 of the 18 questions" in page
 
     progress, first = running.Watch.progress, Job.objects.latest("pk")
 

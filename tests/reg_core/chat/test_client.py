@@ -1,11 +1,13 @@
 import threading
 import time
 import traceback
+from contextlib import nullcontext
+from functools import partial
 
 import pytest
 
-from reg_core.chat import Chat, FileCache, Reply, Request, Server, client
-from reg_core.chat.questions import letters, read_choice
+from reg_core.chat import Chat, FileCache, Request, Server, TooLong, client
+from reg_core.chat.questions import choice_failure
 from reg_core.errors import InputError
 from tests.support.chat_server import KEY, chat_server, completion, error, prompt_of
 
@@ -39,11 +41,14 @@ def chat_with(server, cache=None, **options):
         (completion("A", usage={"prompt_tokens": 1024}), "is too long", 1),
         (error(400, param="temperature"), "does not take a temperature of 0; set it to 1", 1),
         (error(404, "model 'small' not found"), "has no model “small”", 1),
-        (error(422, f"Unknown field, Bearer {KEY}"), "error 422: Unknown field, Bearer …", 1),
-        (error(500), "error 500", 3),
+        (error(422, f"Unknown field, Bearer {KEY}"), "error 422: Unknown field, Bearer …", 3),
+        (error(500), "error 500", 9),
+        ((200, error(402, code=402)[1], {}), "quota or credit", 1),
+        ((307, b"", {"Location": "/v2/chat/completions"}), "redirects", 1),
+        (completion("<think>Let me see", "length"), "raise max_tokens", 1),
         (error(429, headers={"Retry-After": "86400"}), "rate limit is too low", 1),
         ((200, b"<html>", {}), "sent no chat completion", 1),
-        (completion(None, "length"), "before it said anything.*raise max_tokens", 1),
+        (completion(None, "length"), "before it gave an answer.*raise max_tokens", 1),
     ],
 )
 def test_each_failure_has_its_own_message_and_never_shows_the_key(server, reply, message, tries):
@@ -82,9 +87,10 @@ def test_whoever_watches_is_told_of_a_wait(server):
 
 def test_it_asks_again_in_the_servers_own_dialect(server):
     server.script = [error(400, param="logprobs"), error(400, param="max_tokens", code="unsupported_parameter")]
+    server.script.append((400, [error(400, 'Invalid JSON payload received. Unknown name "seed"')[1]], {}))
     chat_with(server).ask(asking("a", "b", logprobs=True))
-    assert len(server.requests) == 4
-    assert set(server.requests[-1]) == {"model", "messages", "temperature", "seed", "max_completion_tokens"}
+    assert len(server.requests) == 5
+    assert set(server.requests[-1]) == {"model", "messages", "temperature", "max_completion_tokens"}
 
 
 def test_no_more_than_the_limit_are_sent_at_once(server):
@@ -117,27 +123,77 @@ def test_a_stop_keeps_what_was_under_way_and_a_torn_line_costs_one_reply(server,
         assert len(server.requests) == 13
 
 
-@pytest.mark.parametrize("url", ["localhost:8080", "http://me:secret@localhost/v1", "http://localhost/v1?key=secret"])
-def test_an_address_cannot_hide_a_key(url):
-    with pytest.raises(InputError, match="no password or query"):
-        Server(url)
-
-
 @pytest.mark.parametrize(
-    ("text", "index"),
-    [
-        *[(text, 1) for text in ("B", " b\n", "B. it", "**B**", "(B)", "Answer: B", "The answer is B.", "It", '"it".')],
-        ("<think>A or B?</think>\nB", 1),
-        *[(text, None) for text in ("", "Z", "A pronoun would be best", "I cannot say", "B or C")],
-    ],
+    "filtered",
+    [error(400, code="content_filter"), error(403, "Your input was flagged", code=403, metadata={"reasons": ["x"]})],
 )
-def test_a_choice_is_read_only_where_it_is_plain(text, index):
-    assert read_choice([Reply(text)], letters(9), ["Arle", "it", "the river"]).option == index
+def test_a_filtered_prompt_costs_only_its_own_answer(server, filtered):
+    server.script = [filtered]
+    replies = chat_with(server).ask(asking("a", "b"))
+    assert [reply.failure for reply in replies] == ["refused or withheld", ""]
 
 
-@pytest.mark.parametrize(
-    ("text", "index"),
-    [("Rating: 5", 4), ("5/7", 4), ("**Score:** 5 out of 7", 4), ("5.5", None), ("5 or 6", None), ("8", None)],
-)
-def test_a_rating_is_read_as_models_write_it(text, index):
-    assert read_choice([Reply(text)], list("1234567")).option == index
+@pytest.mark.parametrize("failing", [(200, error(502, code=502)[1], {}), completion("A", "error"), error(500)])
+@pytest.mark.parametrize("prompt", "abc")
+def test_an_error_is_never_an_answer_and_never_holds_up_the_other_prompts(server, failing, prompt):
+    server.script = [failing]
+    assert chat_with(server).ask(asking("z"))[0].text == "Z"
+    cache, requests = FileCache(), asking(*"abc")
+    server.answer = lambda body: failing if prompt_of(body) == prompt else completion("fine")
+    with pytest.raises(InputError, match="Run this again to repeat 1 request"):
+        chat_with(server, cache).ask(requests)
+    assert [each.failure for each in chat_with(server, cache).ask(requests)].count("server error") == 1
+    server.answer = lambda body: completion("mended")
+    assert sorted(each.text for each in chat_with(server, cache).ask(requests)) == ["fine", "fine", "mended"]
+
+
+def test_an_unusable_reply_is_shown_and_asked_again_once_a_run(server, tmp_path):
+    path, requests = tmp_path / "replies.txt", asking(*"abc", failure_of=lambda reply: "odd" * (len(reply.text) != 1))
+    server.script = [completion(""), completion("Hello there")]
+    chat = chat_with(server, FileCache(path), parallel=1)
+    assert chat.ask(requests) == chat.ask(requests) and len(server.requests) == 3
+    assert chat.unusable.notes()[1:] == ["A reply (odd): “Hello there”"] and len(chat.unusable) == 2
+    assert [each.text for each in chat_with(server, FileCache(path)).ask(requests)] == ["A", "B", "C"]
+    assert (len(server.requests), chat_with(server, FileCache(path)).count_new(requests)) == (5, 0)
+
+
+def test_reasoning_without_tags_that_is_cut_off_stops_the_run_early(server):
+    server.answer = lambda body: completion("Okay, the user wants", "length")
+    with pytest.raises(InputError, match="raise max_tokens"):
+        chat_with(server, parallel=1).ask(asking(*"abcdefgh", failure_of=partial(choice_failure, "AB", ())))
+    assert len(server.requests) == 3
+
+
+def test_a_stop_does_not_wait_for_a_server_that_hangs(server, monkeypatch):
+    monkeypatch.setattr(client, "_GRACE", 0.01)
+    released, answered = threading.Event(), []
+
+    def hang(body):
+        answered.append(released.wait(30))
+        return completion("A")
+
+    def stop(done, total):
+        if server.requests:
+            raise KeyboardInterrupt
+
+    server.answer = hang
+    with pytest.raises(KeyboardInterrupt):
+        chat_with(server, on_progress=stop).ask(asking("a"))
+    assert not answered
+    released.set()
+
+
+@pytest.mark.parametrize(("context", "fits"), [(4000, True), (2900, False), (1500, False), (600, False)])
+def test_examples_that_the_server_drops_are_noticed(server, context, fits):
+    def as_ollama(body):
+        sizes = [len(message["content"].split()) * 3 // 2 for message in body["messages"]]
+        while sum(sizes) > context:
+            del sizes[0]
+        return completion("A", usage={"prompt_tokens": sum(sizes)})
+
+    server.answer, cache = as_ollama, FileCache()
+    example = [{"role": "user", "content": "word " * 399}, {"role": "assistant", "content": "A"}]
+    requests = [Request("small", [*example * 4, {"role": "user", "content": f"{each} " * 399}]) for each in "abc"]
+    with nullcontext() if fits else pytest.raises(TooLong):
+        chat_with(server, cache).ask(requests)
+    assert (chat_with(server, cache).count_new(requests), len(server.requests) <= 4) == (0 if fits else 3, True)

@@ -23,6 +23,7 @@ SLOTS = [example.slot for example in TEST]
 def server(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     with chat_server() as running:
+        monkeypatch.setenv("OPENAI_BASE_URL", running.url)
         yield running
 
 
