@@ -5,6 +5,8 @@ python -m tests.support.freeze
 Run it once for each release, after the last change to a migration. Never change an earlier release's folder.
 """
 
+import csv
+import io
 import os
 import tempfile
 import zipfile
@@ -35,6 +37,10 @@ def freeze(home, out):
     with zipfile.ZipFile(out / "home.zip", "w", zipfile.ZIP_DEFLATED) as archive:  # without the secret key
         for path in [home / "regweb.sqlite3", *sorted((home / "files").rglob("*"))]:
             archive.write(path, path.relative_to(home))
+
+
+def rows_of(table):
+    return list(csv.DictReader(io.StringIO(table.removeprefix("\ufeff"))))
 
 
 def _create_sample():

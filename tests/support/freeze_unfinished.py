@@ -1,6 +1,6 @@
 """Freeze a release's installation in the middle of work: jobs that wait, and people with a page open.
 
-python tests/support/freeze_unfinished.py tests/samples/releases/VERSION
+python -m tests.support.freeze_unfinished tests/samples/releases/VERSION
 
 It starts from that folder's home.zip, and uses the release that Python imports. It acts through routes and commands,
 so that it stores what the release's users would.
@@ -11,20 +11,13 @@ import os
 import sys
 import tempfile
 import zipfile
-from datetime import UTC, datetime
 from pathlib import Path
-from types import SimpleNamespace
 
 from regweb.database import open_database
 from tests.support.processes import Installation
 
 SECRET_KEY = "only for the frozen sample"
-FAR_FUTURE = datetime(2200, 1, 1, tzinfo=UTC)
 SYSTEMS = "/p/sample/systems"
-STUDIES = {
-    "going-choice": 'kind = "choice"\nallow_other = true',
-    "going-preference": 'kind = "preference"\nsystems = ["original", "frequent-s4"]',
-}
 
 
 def freeze(home, release):
@@ -33,29 +26,32 @@ def freeze(home, release):
     installation = Installation(home, REGWEB_SECRET_KEY=SECRET_KEY, REGWEB_URL="http://testserver")
     os.environ.update(installation.environment)
     open_database()
+    from django.contrib.auth.models import User
     from django.contrib.sessions.models import Session
     from django.db import connection
 
     from annotate.models import Link
+    from tests.support.freeze_participants import FAR_FUTURE, start_studies, write_exports
 
     def account(*arguments):
         return json.loads(installation.output("user", *arguments, "--json"))
 
-    researcher, annotator = signed_in(account("researcher")), signed_in(account("Ann", "--project", "sample"))
+    researcher, annotator = signed_in(account("researcher")), signed_in(account("Bea", "--project", "sample"))
     kept = {
-        "participants": [person for slug in STUDIES for person in _start_study(installation, slug)],
+        "participants": start_studies(researcher),
         "annotator": _start_annotating(annotator),
-        "unused": account("ann", "--project", "sample"),  # this release let two names differ only in case
+        "unused": account("ann", "--project", "sample"),
     }
-    _queue_jobs(researcher)
+    out = release / "unfinished"
+    out.mkdir()
+    write_exports(installation, researcher, kept["participants"], out / "exports.zip")
+    _queue_jobs(researcher, User.objects.get(username="researcher"))
     Session.objects.update(expire_date=FAR_FUTURE)
     Link.objects.update(expires_at=FAR_FUTURE)
     connection.cursor().execute("VACUUM")
     connection.close()
 
-    out = release / "unfinished"
-    out.mkdir()
-    (out / "browsers.json").write_text(json.dumps(kept, indent=1) + "\n")
+    (out / "browsers.json").write_text(json.dumps(kept) + "\n")
     installation.output("backup", "--out", out / "backup.zip")
     with zipfile.ZipFile(out / "home.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         for path in [home / "regweb.sqlite3", *sorted((home / "files").rglob("*"))]:
@@ -70,25 +66,6 @@ def signed_in(account):
     return client
 
 
-def _start_study(installation, slug):
-    """Yield the address and filled-in form of people on their second page. The first one's place never lapses."""
-    from annotate.models import Place
-    from tests.support.studies import Visitor
-
-    file = installation.home / "study.toml"
-    texts = 'texts = ["ada-lovelace", "gregor-mendel", "danube"]\nsample = "100%"\nper_item = 2\nper_participant = 3'
-    file.write_text(f'slug = "{slug}"\nproject = "sample"\n{texts}\n{STUDIES[slug]}\n')
-    installation.output("study", "create", file)
-    installation.output("study", "open", slug)
-    for is_first in (True, False):
-        visitor = Visitor(SimpleNamespace(slug=slug)).start().answer()
-        assert visitor.step == "trial"
-        assert visitor.client.post(visitor.url, visitor.filled() | {"draft": "1"}).status_code == 204
-        if is_first:
-            Place.objects.filter(pool__slug=slug, state="held").update(expires_at=FAR_FUTURE)
-        yield {"study": slug, "url": visitor.url, "form": visitor.filled()}
-
-
 def _start_annotating(client):
     work = client.post("/api/v1/projects/sample/next/").json()
     draft = {"revision": 0, "mentions": [{"start": 0, "end": 3, "role": "subject", "comment": "a draft"}]}
@@ -96,11 +73,15 @@ def _start_annotating(client):
     return {"session": client.cookies["sessionid"].value, "assignment": work["id"]}
 
 
-def _queue_jobs(client):
+def _queue_jobs(client, user):
     """One of each kind that needs no network. The worker died in the first."""
     from django.core.files.uploadedfile import SimpleUploadedFile as File
 
+    from annotate.base.projects.deleting import delete_project
+    from annotate.base.projects.services import create_project
     from annotate.models import Job
+    from experiments.studies.material import draw_in_a_job, new_drawing
+    from experiments.studies.services import create_study
 
     def start(path, *form):
         before = Job.objects.count()
@@ -109,7 +90,7 @@ def _queue_jobs(client):
 
     training = {"system": "ferreira", "size": "standard", "context": "names", "seed": 1}
     start(f"{SYSTEMS}/train/", training | {"name": "cut-off"})
-    Job.objects.update(state="failed", summary="Its worker stopped before it was finished.")
+    Job.objects.filter(state="queued").update(state="failed", summary="Its worker stopped before it was finished.")
 
     (model, *_) = client.get("/api/v1/projects/sample/models/").json()["results"]
     slots = client.get(f"{SYSTEMS}/slots/study-sample-choice.jsonl").getvalue().splitlines()
@@ -131,6 +112,11 @@ def _queue_jobs(client):
     start("/p/sample/import/", {"uploads": File("Arle.txt", text["body"].encode()), "unmarked": "on"} | utf_8)
     start("/p/sample/review/unanimous/")
     start("/p/sample/detector/")
+    draft = create_study({"slug": "to-be-drawn", "project": "sample", "kind": "choice", "sample": 2})
+    draft.drawing = new_drawing()  # as for a large one
+    draft.save()
+    draw_in_a_job(draft)
+    delete_project(create_project("unwanted", "Unwanted", user), user)
 
 
 if __name__ == "__main__":

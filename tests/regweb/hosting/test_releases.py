@@ -1,7 +1,5 @@
 """What earlier releases left on people's disks. `python -m tests.support.freeze` adds this release's."""
 
-import csv
-import io
 import json
 import zipfile
 
@@ -16,11 +14,10 @@ from experiments.results.exports import answers_csv
 from experiments.studies.services import find_study
 from experiments.systems.models.running import run
 from reg_core.formats import load_texts
-from reg_core.version import VERSION
 from regweb.backup import restore_backup
-from tests.support.freeze import RELEASES
+from tests.support.freeze import RELEASES, rows_of
 
-pytestmark = pytest.mark.parametrize("release", sorted({VERSION, *(path.name for path in RELEASES.glob("*"))}))
+pytestmark = pytest.mark.parametrize("release", sorted(path.name for path in RELEASES.glob("*")))
 
 
 def test_its_backup_restores(release, transactional_db, client_for, tmp_path):
@@ -52,7 +49,3 @@ def assert_all_is_there(release, client_for, scratch):
     for model in project.trained_models.all():
         assert {row.document for row in run(model, "gold").texts.all()} == set(project.documents.filter(has_gold=True))
     save_marks(next_assignment(project, researcher), Save(0, [], done=True))
-
-
-def rows_of(table):
-    return list(csv.DictReader(io.StringIO(table.removeprefix("\ufeff"))))

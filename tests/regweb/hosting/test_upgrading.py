@@ -1,10 +1,9 @@
 """Work that was under way when an earlier release stopped. `tests/support/freeze_unfinished.py` made the samples."""
 
-import csv
-import io
 import json
 import sqlite3
 import zipfile
+from collections import Counter
 from contextlib import closing
 from urllib.parse import urlsplit
 
@@ -14,13 +13,14 @@ from django.test import Client
 
 from annotate.base.jobs.control import enqueue
 from annotate.models import Job
-from experiments.results.exports import answers_csv
+from experiments.models import ChatReply
+from experiments.results.exports import answers_csv, participants_csv
 from experiments.studies.services import find_study
 from regweb.backup import restore_backup
-from tests.support.freeze import RELEASES
+from tests.support.form_filler import Form, FormFiller
+from tests.support.freeze import RELEASES, rows_of
 from tests.support.freeze_unfinished import SECRET_KEY
 from tests.support.processes import wait_until
-from tests.support.studies import Visitor
 
 pytestmark = pytest.mark.parametrize("sample", sorted(RELEASES.glob("*/unfinished")), ids=lambda path: path.parent.name)
 
@@ -58,6 +58,8 @@ def test_everything_in_its_home_folder_carries_on(sample, transactional_db, clie
 def assert_all_carries_on(sample, client_for):
     browsers = json.loads((sample / "browsers.json").read_text())
     researcher = client_for(User.objects.get(username="researcher"))
+    if (sample / "exports.zip").exists():
+        assert_exports_are_as_they_were(sample / "exports.zip", researcher)
     assert_jobs_end_well(researcher)
     assert_participants_finish(browsers["participants"], researcher)
     assert_annotator_finishes(browsers["annotator"])
@@ -70,8 +72,7 @@ def assert_all_carries_on(sample, client_for):
 
 
 def assert_jobs_end_well(researcher):
-    failed = Job.objects.earliest("pk")
-    assert failed.state == "failed"
+    failed = Job.objects.get(state="failed")
     researcher.post(f"/jobs/{failed.pk}/retry/")
 
     assert list(Job.objects.exclude(state="done").values_list("label", "state", "summary")) == []
@@ -83,14 +84,39 @@ def assert_jobs_end_well(researcher):
     assert researcher.get(f"/api/v1/projects/sample/predictions/{asked.pk}/").json()["result"]["expression"]
 
 
+def assert_exports_are_as_they_were(file, researcher):
+    with zipfile.ZipFile(file) as exports:
+        frozen = {name: exports.read(name).decode() for name in exports.namelist() if name.endswith(".csv")}
+    for name, table in frozen.items():
+        slug, what, _ = name.split(".")
+        study, then = find_study(slug), rows_of(table)
+        if what == "judge":
+            now = researcher.get(f"{study.judges.get().get_absolute_url()}answers.csv").getvalue().decode()
+        else:
+            now = "".join({"answers": answers_csv, "participants": participants_csv}[what](study, True))
+        assert [{column: row[column] for column in then[0]} for row in rows_of(now)] == then, name
+    assert ChatReply.objects.exists()
+
+
 def assert_participants_finish(participants, researcher):
-    """Each sends the page that they had open before the upgrade, and goes on."""
+    """Each sends the page that they had open before the upgrade, or finds their draft on it, and goes on."""
     for person in participants:
-        assert Client().post(person["url"], person["form"]).status_code == 302
-        assert Visitor(None, url=person["url"]).finish().outcome == "completed"
+        if "draft" in person:
+            assert person["draft"].items() <= Form(FormFiller(person["url"]).page).values.items(), person
+        elif person["form"]:
+            assert Client().post(person["url"], person["form"]).status_code == 302, person
+        browser = FormFiller(person["url"]).finish()
+        assert browser.outcome == person.get("outcome", "completed"), person
+        if "cookie" in person:
+            browser.client.cookies["participant"] = person["cookie"]
+            assert browser.client.get(f"/s/{person['study']}/").url == person["url"]
+
     for slug in {person["study"] for person in participants}:
-        rows = csv.DictReader(io.StringIO("".join(answers_csv(find_study(slug))).removeprefix("\ufeff")))
-        assert len({(row["participant"], row["text"]) for row in rows if row["status"] == "counted"}) == 2 * 3
+        counted = [row for row in rows_of("".join(answers_csv(find_study(slug)))) if row["status"] == "counted"]
+        trials = Counter(person for person, _ in {(row["participant"], row["trial"]) for row in counted})
+        people = [each for each in participants if each["study"] == slug and each.get("point") != "excluded"]
+        completed = [each for each in people if each.get("outcome", "completed") == "completed"]
+        assert list(trials.values()) == [2 if slug == "going-closed" else 3] * len(completed), slug
         assert researcher.get(f"/api/v1/reports/{slug}/").status_code == 200
 
 
