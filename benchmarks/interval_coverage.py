@@ -18,9 +18,10 @@ from scipy.optimize import brentq
 from scipy.special import expit
 
 from reg_core.corpus import Mention, Text
+from reg_core.report import Counts
 from reg_core.roles import SUBJECT
 from reg_core.stats import agreement_report, choice_report, preference_report, span_report
-from reg_core.stats.analysis import Analysis
+from reg_core.stats.analyses.reporting import Analysis
 from reg_core.stats.means import SystemMeans
 from reg_core.stats.power import Spread, detectable_difference, detectable_preference
 from reg_core.stats.preferences.head_to_head import Decided
@@ -141,7 +142,7 @@ def judgements(people: np.ndarray, taste: float, lead: float = 0) -> tuple[np.nd
 
 def preference_found(study: tuple[np.ndarray, ...], people: int) -> bool:
     """By the report's own test. It is the sign test if it is told of no people."""
-    p = Decided(*study, Analysis(1, 0, "", units=study[0].max() + 1, people=people)).p_value()
+    p = Decided(*study, Analysis(Counts(participants=people or 1), resamples=0)).p_value()
     return p is not None and p < 0.05
 
 

@@ -10,6 +10,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from reg_core.report.document import Report
 from reg_core.report.figure import Figure
+from reg_core.report.findings import Caution
 from reg_core.report.output import FIGURE_FORMATS, TABLE_FORMATS, render
 from reg_core.report.table import Table
 from reg_core.version import VERSION
@@ -18,7 +19,7 @@ _FORMAT_VERSION = 1
 _CONTENTS = """\
 methods.txt      a methods paragraph, written from the data
 settings.json    the settings
-report.*         all tables in one file; report.json also holds the figures' data
+report.*         all tables in one file; report.json also holds the findings and the figures' data
 tables/          each table by itself
 figures/         each figure
 manifest.json    the versions of this layout and of regweb
@@ -48,8 +49,8 @@ def write_bundle(
         for name, record in (("manifest.json", manifest), ("settings.json", report.settings)):
             bundle.writestr(name, json.dumps(record, ensure_ascii=False, indent=2) + "\n")
         bundle.writestr("methods.txt", report.methods_paragraph + "\n")
-        listed = ""
-        for file in (BundleFile("answers.csv", "every raw answer, one a row", csv_lines(header, answers)), *files):
+        listed, raw = "", csv_lines(*with_cautions(header, answers, report.cautions))
+        for file in (BundleFile("answers.csv", "every raw answer, one a row", raw), *files):
             listed += f"{file.name:16} {file.about}\n"
             with io.BufferedWriter(cast(io.RawIOBase, bundle.open(file.name, "w", force_zip64=True))) as stream:
                 stream.writelines(piece.encode() if isinstance(piece, str) else piece for piece in file.pieces)
@@ -63,6 +64,20 @@ def write_bundle(
         for figure in report.figures:
             for name, format in FIGURE_FORMATS.items():
                 bundle.writestr(f"figures/{_stem(figure)}.{format.extension}", render(figure, name))
+
+
+def with_cautions(
+    header: Sequence[str], answers: Iterable[Sequence[Any]], cautions: Iterable[Caution]
+) -> tuple[Sequence[str], Iterable[Sequence[Any]]]:
+    """Raw answers with a column for each kind of caution about them, unless they have a column of that name."""
+    said: dict[str, str] = {}
+    for caution in cautions:
+        if caution.is_about_answers and caution.kind not in header:
+            said[caution.kind] = f"{said.get(caution.kind, '')} {caution.text}".strip()
+    if not said:
+        return header, answers
+    at = len(header) - (header[-1] == "version")  # a format's version stays last
+    return (*header[:at], *said, *header[at:]), ((*row[:at], *said.values(), *row[at:]) for row in answers)
 
 
 def _stem(item: Table | Figure) -> str:

@@ -1,15 +1,14 @@
 """A report: tables and figures with the methods and settings behind them, stored as versioned JSON."""
 
 import json
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from numbers import Integral
 from typing import Any
 
 from reg_core.errors import InputError
 from reg_core.report.figure import Figure, Series
-from reg_core.report.table import Cell, Column, Estimate, Table
+from reg_core.report.findings import Caution, Findings
+from reg_core.report.table import Column, Estimate, Table, cell_record, json_number
 
 _FORMAT_VERSION = 1
 
@@ -21,7 +20,7 @@ class Headline:
     sentences: Sequence[str] = ()
     figure: str = ""  # the slug of the plot that stands beside them
     table: str = ""  # the slug of the main table; the first by default
-    notes: Sequence[str] = ()  # what holds for the whole report, from `Report.with_note`
+    notes: Sequence[str] = ()  # what holds for the whole report, from `Report.with_note` and its cautions
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,15 +31,36 @@ class Report:
     methods: Sequence[str] = ()  # sentences for a paper's methods section
     settings: Mapping[str, Any] = field(default_factory=dict)  # JSON values
     headline: Headline = Headline()
+    findings: Findings | None = None  # None in a report that is only tables, as all were before 0.3.0
+    cautions: Sequence[Caution] = ()  # those of the findings, and any others
 
     def __post_init__(self) -> None:
-        # Lists and tuples alike become what `from_record` gives, so that a stored report equals its original.
-        tables = (replace(t, columns=tuple(t.columns), rows=tuple(t.rows), notes=tuple(t.notes)) for t in self.tables)
-        object.__setattr__(self, "tables", tuple(tables))
-        object.__setattr__(self, "figures", tuple(_read_figure(asdict(figure)) for figure in self.figures))
-        object.__setattr__(self, "methods", tuple(self.methods))
-        object.__setattr__(self, "settings", json.loads(json.dumps(dict(self.settings), allow_nan=False)))
-        object.__setattr__(self, "headline", _read_headline(asdict(self.headline)))
+        cautions = tuple(dict.fromkeys((*self.cautions, *(self.findings.cautions if self.findings else ()))))
+        said = [caution.text for caution in cautions]
+
+        def cautioned(notes: Sequence[str]) -> tuple[str, ...]:
+            return (*(note for note in notes if note not in said), *said)
+
+        # Every report passes here, so no part can lack a caution. Lists become the tuples that `from_record` gives.
+        parts = {
+            "tables": tuple(
+                replace(table, columns=tuple(table.columns), rows=tuple(table.rows), notes=cautioned(table.notes))
+                for table in self.tables
+            ),
+            "figures": tuple(_read_figure(asdict(one) | {"notes": cautioned(one.notes)}) for one in self.figures),
+            "methods": cautioned(self.methods) if self.methods else (),
+            "settings": json.loads(json.dumps(dict(self.settings), allow_nan=False)),
+            "headline": _read_headline(asdict(self.headline) | {"notes": cautioned(self.headline.notes)}),
+            "findings": self.findings and self.findings.model_copy(update={"cautions": cautions}),
+            "cautions": cautions,
+        }
+        for name, part in parts.items():
+            object.__setattr__(self, name, part)
+
+    @property
+    def opening(self) -> list[str]:
+        """The headline's sentences, and the cautions that must stand beside them."""
+        return [*self.headline.sentences, *(caution.text for caution in self.cautions)]
 
     @property
     def methods_paragraph(self) -> str:
@@ -63,8 +83,15 @@ class Report:
             headline=replace(self.headline, notes=(*self.headline.notes, *notes)),
         )
 
+    def with_caution(self, *cautions: Caution) -> "Report":
+        """The report with these in its headline, methods, tables, figures and downloads, and in any that is added."""
+        return replace(self, cautions=(*self.cautions, *cautions))
+
+    def has_caution(self, kind: str) -> bool:
+        return any(caution.kind == kind for caution in self.cautions)
+
     def __add__(self, other: "Report") -> "Report":
-        """Both reports in order, under the first title and the first headline. Methods are said once."""
+        """Both reports in order, with the first title, headline and findings, and the cautions of both."""
         return Report(
             self.title,
             (*self.tables, *other.tables),
@@ -72,6 +99,8 @@ class Report:
             tuple(dict.fromkeys((*self.methods, *other.methods))),
             {**self.settings, **other.settings},
             other.headline if other.headline.sentences and not self.headline.sentences else self.headline,
+            self.findings or other.findings,
+            (*self.cautions, *other.cautions),
         )
 
     def to_record(self) -> dict[str, Any]:
@@ -84,6 +113,8 @@ class Report:
             "methods": list(self.methods),
             "settings": dict(self.settings),
             "headline": _plain(self.headline),
+            "findings": self.findings and self.findings.to_record(),
+            "cautions": [caution.to_record() for caution in self.cautions],
         }
 
     @classmethod
@@ -93,7 +124,11 @@ class Report:
         tables = [_read_table(table) for table in record["tables"]]
         figures = [_read_figure(figure) for figure in record["figures"]]
         headline = _read_headline(record.get("headline", {}))  # 0.1.0 wrote none
-        return cls(record["title"], tables, figures, record["methods"], record["settings"], headline)
+        findings = Findings.model_validate(record["findings"]) if record.get("findings") else None
+        cautions = [Caution.model_validate(caution) for caution in record.get("cautions", ())]
+        return cls(
+            record["title"], tables, figures, record["methods"], record["settings"], headline, findings, cautions
+        )
 
 
 def table_record(table: Table) -> dict[str, Any]:
@@ -106,24 +141,6 @@ def table_record(table: Table) -> dict[str, Any]:
         "signature": table.signature,
         "notes": list(table.notes),
     }
-
-
-def cell_record(cell: Cell) -> Any:
-    """An estimate is an object with `value`, `low` and `high`, and with `reason` and `n` where it has them."""
-    if not isinstance(cell, Estimate):
-        return cell if isinstance(cell, str) else _number(cell)
-    record: dict[str, Any] = {"value": _number(cell.value), "low": _number(cell.low), "high": _number(cell.high)}
-    if cell.reason:
-        record["reason"] = cell.reason
-    if cell.n is not None:
-        record["n"] = int(cell.n)
-    return record
-
-
-def _number(value: float | None) -> float | None:
-    if value is None or not math.isfinite(value):
-        return None
-    return int(value) if isinstance(value, Integral) else float(value)
 
 
 def _plain(part: Figure | Headline) -> Any:
@@ -146,7 +163,7 @@ def _read_figure(record: Mapping[str, Any]) -> Figure:
 
 
 def _read_series(record: Mapping[str, Any]) -> Series:
-    numbers = {key: tuple(map(_number, record.get(key, ()))) for key in ("values", "lows", "highs")}
+    numbers = {key: tuple(map(json_number, record.get(key, ()))) for key in ("values", "lows", "highs")}
     return Series(**{**record, **numbers})
 
 

@@ -58,7 +58,7 @@ def as_latex(item: Table | Report) -> str:
             "% Needs booktabs. With graphicx a wide table shrinks to fit; some letters need fontenc's T1.\n"
             + _floats(item)
         )
-    body = [rf"\section*{{{_escape(item.title)}}}", _escape(" ".join(item.headline.sentences)), ""]
+    body = [rf"\section*{{{_escape(item.title)}}}", _escape(" ".join(item.opening)), ""]
     body += [_escape(item.methods_paragraph), ""]
     for place, table in enumerate(item.tables, 1):
         body.append(_floats(table))

@@ -14,7 +14,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#]|^[-+=]|(?<=^\d)[.)](?= )")
 def as_text(item: Table | Report) -> str:
     if isinstance(item, Report):
         methods = [f"Methods\n{_wrap(item.methods_paragraph)}\n"] if item.methods else []
-        answer = [f"{_wrap(' '.join(item.headline.sentences))}\n"] if item.headline.sentences else []
+        answer = [f"{_wrap(' '.join(item.opening))}\n"] if item.opening else []
         return "\n".join([f"{one_line(item.title)}\n", *answer, *map(as_text, item.tables), *methods])
     lines = zip(*(_text_column(item, column) for column in item.columns), strict=True)
     grid = ["  ".join(line).rstrip() for line in lines]
@@ -25,7 +25,7 @@ def as_text(item: Table | Report) -> str:
 def as_markdown(item: Table | Report) -> str:
     if isinstance(item, Report):
         methods = [f"## Methods\n\n{_escape(item.methods_paragraph)}\n"] if item.methods else []
-        answer = [f"{_escape(' '.join(item.headline.sentences))}\n"] if item.headline.sentences else []
+        answer = [f"{_escape(' '.join(item.opening))}\n"] if item.opening else []
         return "\n".join([f"# {_escape(item.title)}\n", *answer, *map(as_markdown, item.tables), *methods])
     lines = [
         [_escape(column.label) for column in item.columns],

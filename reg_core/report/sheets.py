@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from reg_core.report.cells import FlatColumn, digits, flat_columns, one_line
-from reg_core.report.document import Report, cell_record
-from reg_core.report.table import Column, Estimate, Table
+from reg_core.report.cells import digits, one_line
+from reg_core.report.document import Report
+from reg_core.report.table import Column, Estimate, FlatColumn, Table, cell_record, flat_columns
 
 
 def as_csv(item: Table | Report) -> str:
@@ -37,7 +37,7 @@ def as_xlsx(item: Table | Report) -> bytes:
         settings = ([key, str(value)] for key, value in item.settings.items())
         for row in (
             [item.title],
-            *([sentence] for sentence in (*item.headline.sentences, *item.methods)),
+            *([sentence] for sentence in dict.fromkeys((*item.opening, *item.methods))),
             [],
             *settings,
         ):

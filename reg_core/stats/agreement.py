@@ -1,7 +1,6 @@
 """Agreement on anyone's labels."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
@@ -9,13 +8,12 @@ import numpy as np
 import pandas as pd
 
 from reg_core.report import Column, Estimate, Headline, Report, Table, in_words
-from reg_core.stats.analysis import ANSWERS, GROUP, TEXTS, Analysis, interval_figure, shortened
+from reg_core.stats.analyses.reporting import ANSWERS, GROUP, TEXTS, Analysis, interval_figure
 from reg_core.stats.bootstrap import RESAMPLES, SEED
 from reg_core.stats.coefficients import coefficients, cohen, numeric_alpha
 from reg_core.stats.frames import BREAKDOWNS, breakdown, breakdown_notes, codes, size
 from reg_core.stats.labels import read_labels, repeats_note, without_repeats
-from reg_core.stats.sample import Sample
-from reg_core.wording import count
+from reg_core.wording import count, shortened
 
 _MAX_RATERS = 25
 _RELIABLE, _TENTATIVE = 0.8, 0.667  # Krippendorff's customary bounds for alpha
@@ -45,7 +43,7 @@ def agreement_report(
     answers, notes = read_labels(frame, group, level, missing, BREAKDOWNS)
     answers, repeats = without_repeats(answers, "_item", "rater", "label")
     raters = answers["rater"].nunique()
-    analysis = Analysis(seed, resamples, data, answers["_text"].nunique(), "text" if group else "item", raters, "rater")
+    analysis = Analysis.of(answers, seed, resamples, data, "text" if group else "item", "rater")
 
     alpha = Column("alpha", "Krippendorff's alpha" + ("" if level == "nominal" else f" ({level})"), "decimal")
     measures = [_OBSERVED, alpha, *_NOMINAL, *([_COHEN] if raters == 2 else [])]
@@ -58,7 +56,7 @@ def agreement_report(
         "and 0 for what chance would give.",
         [GROUP, *([TEXTS] if group else []), _ITEMS, _RATERS, ANSWERS, *measures],
         rows,
-        [only_alpha, analysis.caution, *breakdown_notes(answers)],
+        [only_alpha, "", *breakdown_notes(answers)],
         **({} if level == "nominal" else {"level": level}),
     )
     methods = (
@@ -72,8 +70,9 @@ def agreement_report(
     figures = [interval_figure("coefficients", "Agreement", "Agreement (1 is perfect)", overall, reference=1)]
     report = analysis.report(
         "Agreement",
+        analysis.findings("agreement"),
         Headline(_headline(rows[0], level, analysis), "coefficients"),
-        [table, _pairs_table(answers, replace(analysis, people=0)) if raters > 2 else None],
+        [table, _pairs_table(answers, analysis.by_texts_alone()) if raters > 2 else None],
         methods,
         figures if rows[0]["items"] else [],
         repeated_answers=len(repeats),
@@ -83,7 +82,7 @@ def agreement_report(
 
 
 def _headline(row: dict[str, Any], level: str, analysis: Analysis) -> list[str]:
-    alpha, basis = row["alpha"], analysis.basis(count(row["answers"], "label"))
+    alpha, basis = row["alpha"], analysis.basis("label")
     if not row["items"]:
         return ["No item has answers from two raters, so agreement cannot be measured.", basis]
     raw = f"Two raters gave an item the same label {in_words(row['observed'], 'percent', 'of the time')}"
@@ -100,7 +99,7 @@ def _headline(row: dict[str, Any], level: str, analysis: Analysis) -> list[str]:
 
 
 def _measure(answers: pd.DataFrame, level: str, analysis: Analysis) -> dict[str, Any]:
-    sample, items = Sample(answers, analysis), codes(answers, "_item")
+    sample, items = analysis.sample(answers), codes(answers, "_item")
     raters = answers["rater"].unique().tolist()
     measures = coefficients(sample, items, codes(answers, "label"))
     if level != "nominal":

@@ -23,11 +23,11 @@ _NOTHING = 1e-24  # a variance that is only rounding error
 
 class StandardError(NamedTuple):
     size: float
-    freedom: float  # the degrees of freedom of t
+    df: float  # the degrees of freedom of t
 
     @property
     def quantile(self) -> float:
-        return float(stdtrit(self.freedom, 0.975))
+        return float(stdtrit(self.df, 0.975))
 
     def interval(self, value: float, lowest: float = -math.inf, highest: float = math.inf) -> Estimate:
         margin = self.quantile * self.size
@@ -35,7 +35,7 @@ class StandardError(NamedTuple):
 
     def p_value(self, difference: float) -> float | None:
         """Two-sided, against 0. Answers that do not vary at all give no test."""
-        return float(2 * stdtr(self.freedom, -abs(difference) / self.size)) if self.size else None
+        return float(2 * stdtr(self.df, -abs(difference) / self.size)) if self.size else None
 
 
 class Clusters:
@@ -66,12 +66,12 @@ class Clusters:
             variance = max(variance, of_texts)
         if variance < _NOTHING:  # the subtraction can overshoot
             variance = max(of_texts, of_people)
-        return _error(variance, freedom(variance, of_texts, self.texts, of_people, self.people))
+        return _error(variance, satterthwaite_df(variance, of_texts, self.texts, of_people, self.people))
 
     def share(self, hits: ArrayLike, weights: ArrayLike = 1.0) -> tuple[Estimate, float | None]:
         """A mean of values from 0 to 1 with its interval, and the p of the test that it is one half.
 
-        Both are Wilson's, for as many independent answers as these are worth. So they hold up near 0 and 1 too.
+        Both are Wilson's, on the effective sample size. So they hold up near 0 and 1 too.
         """
         values = np.asarray(hits, dtype=float)
         parts = np.broadcast_to(np.asarray(weights, dtype=float), values.shape)
@@ -80,15 +80,15 @@ class Clusters:
         if not (error := self.error(influence)):
             return Estimate(share, reason="one text, so no interval"), None
         variance = max(error.size**2, float(influence @ influence))
-        worth = share * (1 - share) / variance if variance > _NOTHING else parts.sum()
-        pull = error.quantile**2 / worth
-        centre = (share + pull / 2) / (1 + pull)
-        margin = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-        p = StandardError(0.5 / math.sqrt(worth), error.freedom).p_value(share - 0.5)
+        effective_n = share * (1 - share) / variance if variance > _NOTHING else parts.sum()
+        shrinkage = error.quantile**2 / effective_n
+        centre = (share + shrinkage / 2) / (1 + shrinkage)
+        margin = math.sqrt(shrinkage * share * (1 - share) + shrinkage**2 / 4) / (1 + shrinkage)
+        p = StandardError(0.5 / math.sqrt(effective_n), error.df).p_value(share - 0.5)
         return Estimate(share, max(min(centre - margin, share), 0), min(max(centre + margin, share), 1)), p
 
 
-def freedom(variance: float, of_texts: float, texts: int, of_people: float, people: int) -> float:
+def satterthwaite_df(variance: float, of_texts: float, texts: int, of_people: float, people: int) -> float:
     """The smaller cluster count less one, lowered by Satterthwaite's rule where the variance is a small difference.
 
     Without that, a variance that came out small by chance makes one of many pairs of systems look different.
@@ -103,5 +103,5 @@ def _variance(clusters: Codes, influence: Floats) -> float:
     return float(sums @ sums) * len(sums) / max(len(sums) - 1, 1)
 
 
-def _error(variance: float, degrees: float) -> StandardError:
-    return StandardError(math.sqrt(variance) if variance > _NOTHING else 0.0, degrees)
+def _error(variance: float, df: float) -> StandardError:
+    return StandardError(math.sqrt(variance) if variance > _NOTHING else 0.0, df)

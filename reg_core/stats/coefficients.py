@@ -12,10 +12,10 @@ import pandas as pd
 from scipy import sparse
 
 from reg_core.report import Estimate
-from reg_core.stats.analysis import Analysis
+from reg_core.stats.analyses.reporting import Analysis
 from reg_core.stats.bootstrap import Codes, Floats
 from reg_core.stats.frames import size, tally
-from reg_core.stats.sample import Sample
+from reg_core.stats.inference import Sample
 
 ONE_LABEL = "one label only"
 NOTHING_SHARED = "no shared items"

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from reg_core.errors import InputError
 from reg_core.report import Cell, Column, Estimate, Figure, Headline, Report, Series, Table, in_words, signature
 from reg_core.report.table import Style
-from reg_core.stats.analysis import MAX_LEAD_ROWS, is_significant
+from reg_core.stats.analyses.reporting import MAX_LEAD_ROWS, is_significant
 
 _METHODS = (
     "The two studies were compared by CV*, the coefficient of variation corrected for small samples (Belz, Popović and "

@@ -14,10 +14,10 @@ from scipy import sparse
 from reg_core.errors import InputError
 from reg_core.report.cells import one_line
 from reg_core.roles import ROLES
-from reg_core.stats.analysis import ALL, MAX_GROUPS, group_name, listing, shortened
+from reg_core.stats.analyses.reporting import ALL, MAX_GROUPS, group_name
 from reg_core.stats.bootstrap import Codes
 from reg_core.stats.clusters import NOBODY
-from reg_core.wording import count
+from reg_core.wording import count, listing, shortened
 
 BREAKDOWNS = ("subdomain", "role")
 _IDS = ("item", "text", "rater", "participant")

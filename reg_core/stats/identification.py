@@ -8,13 +8,12 @@ import pandas as pd
 
 from reg_core.corpus import EMPTY
 from reg_core.report import Column, Estimate, Headline, Report, Table, in_words
-from reg_core.stats.analysis import ANSWERS, P_HOLM, Analysis, P, Row, in_prose, interval_figure, shortened
+from reg_core.stats.analyses.reporting import ANSWERS, P_HOLM, Analysis, P, Row, interval_figure
 from reg_core.stats.bootstrap import RESAMPLES, SEED
 from reg_core.stats.frames import categorical, codes, people_codes, require_filled
 from reg_core.stats.labels import numbers
 from reg_core.stats.means import SystemMeans, lead_sentence
-from reg_core.stats.sample import Sample
-from reg_core.wording import count
+from reg_core.wording import count, in_prose, shortened
 
 _MAX_REFERENCES = 50
 _SYSTEM = Column("name", "System")
@@ -37,7 +36,7 @@ def identification_report(
     `form`, `expression`, `title`, `entity_name` and `answer_name` are optional.
     """
     answers = _read(frame)
-    analysis = Analysis(seed, resamples, data, answers["_text"].nunique(), people=answers["_person"].nunique())
+    analysis = Analysis.of(answers, seed, resamples, data)
     systems = SystemMeans(answers, answers["_correct"].to_numpy(dtype=float))
     by_system = {name: answers[answers["system"] == name] for name in systems.names}
     rows, pairs = [_results(name, part, analysis) for name, part in by_system.items()], systems.pairs()
@@ -49,7 +48,7 @@ def identification_report(
             "How often readers picked the entity that was meant, picked another, or could not tell.",
             [_SYSTEM, *_RESULTS],
             rows,
-            [_TIME, analysis.caution],
+            [_TIME, ""],
         ),
         analysis.table(
             "pairs",
@@ -58,7 +57,7 @@ def identification_report(
             "more than chance.",
             [Column("first", "System"), Column("second", "Against"), gap, P, P_HOLM],
             pairs,
-            [analysis.limit],
+            [""],
         ),
         _form_table(by_system, analysis),
         _misleading_table(answers, analysis),
@@ -73,7 +72,9 @@ def identification_report(
         "Holm's correction.",
     ]
     headline = Headline(_headline(rows, pairs, len(answers), analysis), "identified")
-    return analysis.report("Identification study", headline, tables, methods, [figure] if rows else [])
+    return analysis.report(
+        "Identification study", analysis.findings("identification"), headline, tables, methods, [figure] if rows else []
+    )
 
 
 def _read(frame: pd.DataFrame) -> pd.DataFrame:
@@ -93,7 +94,7 @@ def _read(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _results(name: str, answers: pd.DataFrame, analysis: Analysis) -> dict[str, Any]:
-    sample, correct, unsure = Sample(answers, analysis), answers["_correct"], answers["_unsure"]
+    sample, correct, unsure = analysis.sample(answers), answers["_correct"], answers["_unsure"]
     shares = {"correct": correct, "wrong": ~correct & ~unsure, "unsure": unsure}
     rates = {key: sample.share(hits) for key, hits in shares.items()}
     return {
@@ -107,7 +108,7 @@ def _results(name: str, answers: pd.DataFrame, analysis: Analysis) -> dict[str, 
 def _time(timed: pd.DataFrame, analysis: Analysis) -> Estimate:
     if not len(timed):
         return Estimate(None, reason="not timed")
-    sample, logs = Sample(timed, analysis), np.log(timed["_seconds"].to_numpy())
+    sample, logs = analysis.sample(timed), np.log(timed["_seconds"].to_numpy())
     mean = sample.ratios(np.bincount(sample.texts, logs), np.bincount(sample.texts)).estimate()
     mean = sample.interval(mean, lambda: ((logs - logs.mean()) / len(logs), None))
     value, low, high = (None if part is None else float(np.exp(part)) for part in (mean.value, mean.low, mean.high))
@@ -117,7 +118,7 @@ def _time(timed: pd.DataFrame, analysis: Analysis) -> Estimate:
 def _headline(rows: list[dict[str, Any]], pairs: list[dict[str, Any]], answers: int, analysis: Analysis) -> list[str]:
     if not rows:
         return ["There are no answers yet."]
-    best, worst, basis = rows[0], rows[-1], analysis.basis(count(answers, "answer"))
+    best, worst, basis = rows[0], rows[-1], analysis.basis("answer")
     tied = [row["name"] for row in rows if np.isclose(row["correct"].value, best["correct"].value)]
     if len(tied) > 1:
         return [f"Readers identified {best['correct'].value:.0%} of the references of {in_prose(tied)} alike.", basis]
@@ -145,7 +146,7 @@ def _form_table(by_system: dict[str, pd.DataFrame], analysis: Analysis) -> Table
         "The same, for each form that a system gave its references.",
         [_SYSTEM, Column("form", "Form"), *_RESULTS],
         rows,
-        [_TIME, analysis.caution],
+        [_TIME, ""],
     )
 
 

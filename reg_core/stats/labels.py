@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from reg_core.errors import InputError
-from reg_core.stats.analysis import listing
 from reg_core.stats.bootstrap import Floats
 from reg_core.stats.frames import case_note, categorical, codes, people_codes, recode, require_filled
-from reg_core.wording import count
+from reg_core.wording import count, listing
 
 LEVELS = ("nominal", "ordinal", "interval")
 

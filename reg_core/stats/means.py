@@ -8,10 +8,11 @@ import pandas as pd
 
 from reg_core.errors import InputError
 from reg_core.report import Estimate
-from reg_core.stats.analysis import in_prose, is_significant
+from reg_core.stats.analyses.reporting import is_significant
 from reg_core.stats.bootstrap import Floats
 from reg_core.stats.clusters import MIN_CLUSTERS, Clusters, StandardError
-from reg_core.stats.significance import holm
+from reg_core.stats.inference import holm
+from reg_core.wording import in_prose
 
 _MAX_SYSTEMS = 60
 _ONE_TEXT = "one text, so no interval"

@@ -10,7 +10,7 @@ from scipy.special import nctdtr, stdtrit
 from scipy.stats import binom
 
 from reg_core.errors import InputError
-from reg_core.stats.clusters import MIN_CLUSTERS, StandardError, freedom
+from reg_core.stats.clusters import MIN_CLUSTERS, StandardError, satterthwaite_df
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -75,7 +75,7 @@ def preference_power(
     error = _error(1 / decided, by_text / decided, texts, by_person / decided, participants)
     # Wilson's test takes its standard error at one half, and the share varies less than that.
     spread = math.sqrt(share * (1 - share))
-    return _t_power((share - 0.5) / (spread * error.size), error.freedom, comparisons, 0.5 / spread)
+    return _t_power((share - 0.5) / (spread * error.size), error.df, comparisons, 0.5 / spread)
 
 
 def detectable_preference(
@@ -121,7 +121,7 @@ def detectable_difference(
     by_text = 2 * spread.text**2 * max(1 / texts - 1 / ratings, 0)
     by_person = 2 * spread.taste**2 * max(1 / participants - 1 / ratings, 0)
     error = _error(independent, by_text, texts, by_person, participants)
-    errors = _smallest(lambda gap: _t_power(gap, error.freedom, comparisons), power, 0, 1e4)
+    errors = _smallest(lambda gap: _t_power(gap, error.df, comparisons), power, 0, 1e4)
     return None if errors is None else errors * error.size
 
 
@@ -160,7 +160,7 @@ def _error(independent: float, by_text: float, texts: int, by_person: float, peo
     if texts < MIN_CLUSTERS:
         return StandardError(math.sqrt(of_people), people - 1)
     variance = of_texts + by_person
-    return StandardError(math.sqrt(variance), freedom(variance, of_texts, texts, of_people, people))
+    return StandardError(math.sqrt(variance), satterthwaite_df(variance, of_texts, texts, of_people, people))
 
 
 def _t_power(errors: float, degrees: float, comparisons: int, stricter: float = 1) -> float:

@@ -9,12 +9,12 @@ from scipy.special import xlogy
 from reg_core.corpus import ANSWER_FORMS, EMPTY
 from reg_core.errors import InputError
 from reg_core.report import Column, Estimate, Figure, Headline, Report, Series, Table, in_words
-from reg_core.stats.analysis import ANSWERS, GROUP, MAX_LEAD_ROWS, SLOTS, Analysis, Row, left_out, shortened
+from reg_core.stats.analyses.reporting import ANSWERS, GROUP, MAX_LEAD_ROWS, SLOTS, Analysis, Row
 from reg_core.stats.bootstrap import RESAMPLES, SEED
 from reg_core.stats.coefficients import coefficients
 from reg_core.stats.frames import breakdown, breakdown_notes, categorical, codes, in_slot_order, recode
-from reg_core.stats.sample import Sample, SlotMeasures
-from reg_core.wording import count
+from reg_core.stats.slot_measures import SlotMeasures
+from reg_core.wording import count, left_out, shortened
 
 _FORMS = [form for form in ANSWER_FORMS if form != "other"]
 _BREAKDOWNS = ("mention", "role", "subdomain")
@@ -36,11 +36,11 @@ def production_report(frame: pd.DataFrame, *, seed: int = SEED, resamples: int =
     `original`, `original_form`, `title`, `role`, `subdomain` and `mention` (first or later) are optional.
     """
     answers, others = _read(frame)
-    analysis = Analysis(seed, resamples, data, answers["_text"].nunique(), people=answers["_person"].nunique())
+    analysis = Analysis.of(answers, seed, resamples, data)
     tallies = pd.DataFrame({form: answers["form"] == form for form in _FORMS}, dtype=float)
     measures = SlotMeasures(answers["_slot"].to_numpy(), tallies, _slot_measures)
     groups = dict(breakdown(answers, _BREAKDOWNS))
-    notes = [analysis.caution, *breakdown_notes(answers)]
+    notes = ["", *breakdown_notes(answers)]
     rows = [_forms_row(name, part, measures, analysis) for name, part in groups.items()]
     tables = [
         analysis.table(
@@ -61,7 +61,14 @@ def production_report(frame: pd.DataFrame, *, seed: int = SEED, resamples: int =
     )
     headline = Headline(_headline(rows[0], measures, analysis), "forms-written")
     figures = [_forms_figure(dict(breakdown(answers, ("mention", "role"))))] if len(answers) else []
-    report = analysis.report("Production study", headline, tables, [_METHODS[0], sample, _METHODS[1]], figures)
+    report = analysis.report(
+        "Production study",
+        analysis.findings("production"),
+        headline,
+        tables,
+        [_METHODS[0], sample, _METHODS[1]],
+        figures,
+    )
     return report.with_note(*filter(None, [left_out(others, "answer", "whose form is “other”")]))
 
 
@@ -84,9 +91,9 @@ def _slot_measures(counts: pd.DataFrame) -> pd.DataFrame:
 
 
 def _forms_row(name: str, answers: pd.DataFrame, measures: SlotMeasures, analysis: Analysis) -> dict[str, Any]:
-    sample = Sample(answers, analysis)
+    sample = analysis.sample(answers)
     shares: dict[str, Estimate] = {form: sample.share(answers["form"] == form) for form in _FORMS}
-    entropy = measures.means(answers, ["entropy"], analysis, "no answers")
+    entropy = measures.means(answers, ["entropy"], analysis.method, "no answers")
     return {"group": name, "slots": answers["_slot"].nunique(), "answers": len(answers), **shares, **entropy}
 
 
@@ -102,12 +109,12 @@ def _headline(overall: dict[str, Any], measures: SlotMeasures, analysis: Analysi
         f"They differed on the form at {(shared['entropy'] > 0).sum():,} of the {count(len(shared), 'slot')} that two "
         f"or more answered, and a slot's mean entropy is {in_words(overall['entropy'])} on a scale from 0 to 1."
     )
-    return [f"{commonest}.", variation if len(shared) else "", analysis.basis(count(overall["answers"], "answer"))]
+    return [f"{commonest}.", variation if len(shared) else "", analysis.basis("answer")]
 
 
 def _agreement_table(groups: dict[str, pd.DataFrame], analysis: Analysis, notes: list[str]) -> Table:
     def row(name: str, answers: pd.DataFrame) -> Row:
-        sample, original = Sample(answers, analysis), answers["original_form"].astype(object)
+        sample, original = analysis.sample(answers), answers["original_form"].astype(object)
         among = coefficients(sample, codes(answers, "_slot"), codes(answers, "form"))
         as_original = sample.share(answers["form"].astype(object) == original, original != "", "no original")
         return {"group": name, "observed": among["observed"], "alpha": among["alpha"], "as_original": as_original}

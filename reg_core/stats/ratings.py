@@ -11,15 +11,14 @@ import pandas as pd
 
 from reg_core.errors import InputError
 from reg_core.report import Column, Estimate, Figure, Headline, Report, Series, Table, in_words
-from reg_core.stats.analysis import MAX_LEAD_ROWS, P_HOLM, Analysis, P, Row, in_prose, shortened
+from reg_core.stats.analyses.reporting import MAX_LEAD_ROWS, P_HOLM, Analysis, P, Row
 from reg_core.stats.bootstrap import RESAMPLES, SEED, Floats
 from reg_core.stats.clusters import Clusters
 from reg_core.stats.coefficients import numeric_alpha
 from reg_core.stats.frames import case_note, categorical, codes, people_codes, require_filled
 from reg_core.stats.labels import numbers, repeats_note, without_missing, without_repeats
 from reg_core.stats.means import SystemMeans, lead_sentence
-from reg_core.stats.sample import Sample
-from reg_core.wording import count
+from reg_core.wording import count, in_prose, shortened
 
 _WHO_AND_WHAT = ("participant", "text", "system")
 _MAX_POINTS = 11
@@ -59,7 +58,7 @@ def rating_report(
     by_scale, notes = read_ratings(frame, scales, missing)
     rated = [_scale(name, ratings, (points or {}).get(name)) for name, ratings in by_scale.items() if len(ratings)]
     every = pd.concat(by_scale.values())
-    analysis = Analysis(seed, resamples, data, every["_text"].nunique(), people=every["_person"].nunique())
+    analysis = Analysis.of(every, seed, resamples, data)
     pairs = [{"scale": scale.name, **pair} for scale in rated for pair in scale.systems.pairs()]
     means = _means_table(rated, analysis)
     tables = [means, _pairs_table(pairs, analysis), _alpha_table(rated, analysis), _correlation_table(rated, analysis)]
@@ -78,6 +77,7 @@ def rating_report(
     )
     report = analysis.report(
         "Rating study",
+        analysis.findings("ratings"),
         Headline(_headline(rated, pairs, analysis), figures[0].slug if figures else "", "means"),
         tables,
         methods,
@@ -129,7 +129,7 @@ def _headline(scales: list[_Scale], pairs: list[dict[str, Any]], analysis: Analy
     first, systems = scales[0], scales[0].systems
     best, mean = systems.names[0], in_words(first.mean(systems.names[0]))
     tied = _leaders(first)
-    basis = analysis.basis(f"{count(len(first.ratings), 'rating')} of {first.name}")
+    basis = analysis.basis("rating")
     if len(systems.names) == 1:
         return [f"{best} has a mean rating of {mean} for {first.name}.", basis]
     if len(tied) > 1:
@@ -169,7 +169,7 @@ def _means_table(scales: list[_Scale], analysis: Analysis) -> Table:
         "the same people rated both: the table of differences is the test.",
         [_SCALE, Column("name", "System"), _RATINGS, mean, sd],
         (row(scale, name) for scale in scales for name in scale.systems.names),
-        [analysis.limit],
+        [""],
     )
 
 
@@ -181,13 +181,13 @@ def _pairs_table(pairs: list[dict[str, Any]], analysis: Analysis) -> Table:
         "The first system's mean less the second's. A Holm's p under 0.05 says that the gap is more than chance.",
         [_SCALE, Column("first", "System"), Column("second", "Against"), *gap, P, P_HOLM],
         pairs,
-        ["Holm's correction is made within each scale, and the intervals are not corrected.", analysis.limit],
+        ["Holm's correction is made within each scale, and the intervals are not corrected.", ""],
     )
 
 
 def _alpha_table(scales: list[_Scale], analysis: Analysis) -> Table:
     def row(scale: _Scale) -> Row:
-        sample, items, scores = Sample(scale.ratings, analysis), codes(scale.ratings, "_item"), scale.ratings["_number"]
+        sample, items, scores = analysis.sample(scale.ratings), codes(scale.ratings, "_item"), scale.ratings["_number"]
         return {
             "scale": scale.name,
             "items": int(np.count_nonzero(np.bincount(items) > 1)),
@@ -202,7 +202,7 @@ def _alpha_table(scales: list[_Scale], analysis: Analysis) -> Table:
         "Krippendorff's alpha is 1 if everyone gives a passage the same rating, and 0 at chance.",
         [_SCALE, Column("items", "Passages rated twice or more", "count"), *alphas],
         map(row, scales),
-        [analysis.caution],
+        [""],
     )
 
 
@@ -219,7 +219,7 @@ def _correlation_table(scales: list[_Scale], analysis: Analysis) -> Table | None
         "Pearson's r between the two ratings that one person gave one passage. Near 1, the scales measure one thing.",
         [Column("first", "Scale"), Column("second", "Other scale"), _RATINGS, Column("r", "r", "decimal", 2)],
         (row(*pair) for pair in combinations(scales, 2)),
-        [analysis.limit],
+        [""],
     )
 
 

@@ -17,13 +17,15 @@ from annotate.base import jobs
 from annotate.base.reports.sources import Source, find_source
 from annotate.base.snapshots import snapshot
 from annotate.models import Job, StoredReport
-from reg_core.report import Report, write_bundle
+from reg_core.report import Caution, Report, write_bundle
 from reg_core.version import VERSION
 
 INLINE_SIZE = 3_000
 BUSY_PAUSE = timedelta(seconds=15)  # between two builds of a report whose answers are still coming in
-SIMULATED_NOTE = "Sample data: the gold is model-labelled, and the annotators and participants are simulated."
-_REVISION = 4  # raise it when the same data gives another report, so that stored ones are built again
+SAMPLE_DATA = Caution(
+    kind="simulated", text="Sample data: the gold is model-labelled, and the annotators and participants are simulated."
+)
+_REVISION = 5  # raise it when the same data gives another report, so that stored ones are built again
 
 logger = logging.getLogger(__name__)
 
@@ -122,7 +124,7 @@ def _stored_or_built(source: Source) -> tuple[str, str, bool]:
         return version, stored.content, False
     report = source.build()
     if source.project.simulated:
-        report = report.with_note(SIMULATED_NOTE)
+        report = report.with_caution(SAMPLE_DATA)
     return version, json.dumps(report.to_record()), True
 
 

@@ -8,13 +8,13 @@ import pandas as pd
 
 from reg_core.forms import TYPES
 from reg_core.report import Column, Figure, Headline, Report, Series, Table, in_words
-from reg_core.stats.analysis import ANSWERS, GROUP, SLOTS, TEXTS, Analysis, Row, left_out, shortened
+from reg_core.stats.analyses.reporting import ANSWERS, GROUP, SLOTS, TEXTS, Analysis, Row
 from reg_core.stats.bootstrap import RESAMPLES, SEED
 from reg_core.stats.choices.slots import options_chosen, read_choices, slot_measures
 from reg_core.stats.coefficients import alpha
 from reg_core.stats.frames import breakdown, breakdown_notes, codes, size
-from reg_core.stats.sample import Sample, SlotMeasures
-from reg_core.wording import count
+from reg_core.stats.slot_measures import SlotMeasures
+from reg_core.wording import count, left_out, shortened
 
 _MAX_SLOTS = 1000
 _PER_TEXT = Column("slots_per_text", "Slots per text", "decimal", 1)
@@ -53,10 +53,10 @@ def choice_report(frame: pd.DataFrame, *, seed: int = SEED, resamples: int = RES
     """
     answers = read_choices(frame)
     measures = slot_measures(answers)
-    analysis = Analysis(seed, resamples, data, answers["_text"].nunique(), people=answers["_person"].nunique())
+    analysis = Analysis.of(answers, seed, resamples, data)
     crowds = np.bincount(answers["_slot"])
     shared = answers[crowds[answers["_slot"]] > 1]
-    notes = [analysis.caution, *breakdown_notes(answers)]
+    notes = ["", *breakdown_notes(answers)]
     shared_notes = [left_out(int(np.count_nonzero(crowds == 1)), "slot", "with only one answer"), *notes]
     among = [_means(name, part, _AMONG_PARTICIPANTS, measures, analysis) for name, part in breakdown(shared)]
     with_corpus = [
@@ -91,7 +91,9 @@ def choice_report(frame: pd.DataFrame, *, seed: int = SEED, resamples: int = RES
     )
     figures = [_types_figure(answers)] if len(answers) else []
     headline = Headline(_headline(among[0], with_corpus[0], len(answers), analysis), "types-chosen", "with-corpus")
-    return analysis.report("Choice study", headline, tables, [sample, *_METHODS], figures, match="case")
+    return analysis.report(
+        "Choice study", analysis.findings("choices"), headline, tables, [sample, *_METHODS], figures, match="case"
+    )
 
 
 def choice_distribution(frame: pd.DataFrame) -> pd.DataFrame:
@@ -119,7 +121,7 @@ def _headline(among: dict[str, Any], with_corpus: dict[str, Any], answers: int, 
             f"Two participants chose the same expression {in_words(among['pairwise'], 'percent', 'of the time')}, "
             f"and all agreed at {among['all_same'].value:.0%} of the slots that several answered."
         )
-    return [as_author, each_other, analysis.basis(count(answers, "choice"))]
+    return [as_author, each_other, analysis.basis("choice")]
 
 
 def _means(
@@ -131,7 +133,7 @@ def _means(
     reason: str = "no shared slots",
 ) -> dict[str, Any]:
     texts, slots = answers["_text"].nunique(), answers["_slot"].nunique()
-    means = measures.means(answers, [column.key for column in columns], analysis, reason)
+    means = measures.means(answers, [column.key for column in columns], analysis.method, reason)
     return {"group": name, "texts": texts, "slots": slots, "slots_per_text": slots / texts if texts else None, **means}
 
 
@@ -148,7 +150,7 @@ def _group_size_note(crowds: np.ndarray) -> str:
 def _alpha_table(answers: pd.DataFrame, measures: SlotMeasures, analysis: Analysis, notes: list[str]) -> Table:
     rows: list[Row] = []
     for name, part in breakdown(answers):
-        sample, items = Sample(part, analysis), codes(part, "_slot")
+        sample, items = analysis.sample(part), codes(part, "_slot")
         rows.append(
             {
                 "group": name,
@@ -158,7 +160,7 @@ def _alpha_table(answers: pd.DataFrame, measures: SlotMeasures, analysis: Analys
                 "expression": alpha(sample, items, codes(part, "_choice"), local_labels=True),
                 "type": alpha(sample, items, codes(part, "type")),
                 "pronoun": alpha(sample, items, np.where(part["type"] == "pronoun", 1, 0)),
-                **measures.means(part, ["entropy"], analysis, "no shared slots", highest=np.inf),
+                **measures.means(part, ["entropy"], analysis.method, "no shared slots", highest=np.inf),
             }
         )
     return analysis.table(

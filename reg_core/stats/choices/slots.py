@@ -8,7 +8,7 @@ from reg_core.corpus import EMPTY
 from reg_core.errors import InputError
 from reg_core.forms import TYPES, referential_type
 from reg_core.stats.frames import BREAKDOWNS, categorical, codes, in_slot_order, recode
-from reg_core.stats.sample import SlotMeasures
+from reg_core.stats.slot_measures import SlotMeasures
 
 _DECISIONS = ("pronoun", "empty")
 

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import stdtr
 from scipy.stats import false_discovery_control
 
-from reg_core.stats.analysis import LEVEL
+from reg_core.report.findings import LEVEL
 from reg_core.stats.bootstrap import Codes, Floats
 from reg_core.stats.coefficients import company, squared_distance
 

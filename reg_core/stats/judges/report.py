@@ -11,14 +11,13 @@ import pandas as pd
 
 from reg_core.errors import InputError
 from reg_core.report import Column, Estimate, Headline, Report, Table, in_words
-from reg_core.stats.analysis import Analysis, P, interval_figure, left_out, listing
+from reg_core.stats.analyses.reporting import Analysis, P, interval_figure
 from reg_core.stats.bootstrap import RESAMPLES, SEED, Floats
 from reg_core.stats.frames import codes, recode
 from reg_core.stats.judges import alternative, systems
 from reg_core.stats.judges.alternative import MIN_ITEMS, Closeness, Result
 from reg_core.stats.labels import read_labels, repeats_note, without_repeats
-from reg_core.stats.sample import Sample
-from reg_core.wording import count
+from reg_core.wording import left_out, listing
 
 EPSILON = 0.1  # what the test's authors advise where the people are crowd workers
 _KINDS = ("human", "model", "")
@@ -58,7 +57,7 @@ def judge_report(
     )
     shared = people[people.groupby("_item")["_item"].transform("size") > 1]
     unit = "text" if group else "item"
-    analysis = Analysis(seed, resamples, data, people["_text"].nunique(), unit, people["_person"].nunique())
+    analysis = Analysis.of(shared, seed, resamples, data, unit)
 
     closeness = _closeness(shared, verdicts, level)
     result = alternative.alternative_annotator_test(shared["rater"], closeness, epsilon)
@@ -76,9 +75,11 @@ def judge_report(
     figure = interval_figure("agreement", "Agreement with people", axis, estimates, percent=level == "nominal")
     constant = _passing_constant(shared, verdicts, level, epsilon) if result.passes else ""
     sentences = [_verdict(result, judge, constant), f"{_agreement_sentence(agreement, level)} {order}".strip()]
-    headline = Headline([*sentences, analysis.basis(count(len(shared), "answer")) if len(shared) else ""])
+    headline = Headline([*sentences, analysis.basis("answer") if len(shared) else ""])
     methods = [_method(judge, level, epsilon)]
-    report = analysis.report(f"{judge} as a judge", headline, tables, methods, [figure] if len(shared) else [])
+    report = analysis.report(
+        f"{judge} as a judge", analysis.findings("judges"), headline, tables, methods, [figure] if len(shared) else []
+    )
     notes += [repeats_note(pd.concat([repeats, own_repeats]), "rater", "item")]
     notes += [left_out(len(people) - len(shared), "item", "that only one person answered, from agreement and the test")]
     return _named(report, about).with_note(*filter(None, notes))
@@ -142,7 +143,7 @@ def _agreement_sentence(table: Table, level: str) -> str:
 
 
 def _agreement_table(people: pd.DataFrame, closeness: Closeness, judge: str, level: str, analysis: Analysis) -> Table:
-    sample, is_nominal = Sample(people, analysis), level == "nominal"
+    sample, is_nominal = analysis.sample(people), level == "nominal"
     items, sign = codes(people, "_item"), 1 if is_nominal else -1
     own, theirs = sign * closeness.judge, sign * closeness.person
     # A person sways the judge's figure through the other answers to the item, and the people's through their own too.
@@ -171,7 +172,7 @@ def _agreement_table(people: pd.DataFrame, closeness: Closeness, judge: str, lev
         f"Each person's answer, and the judge's in its place, is set against the other people on that item: {how}.",
         [Column("who", "Between"), column],
         rows,
-        [analysis.caution],
+        [""],
     )
 
 

@@ -1,6 +1,5 @@
 """Whether a judge ranks systems as people do, and whether it favours a side."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ import pandas as pd
 from scipy.stats import kendalltau
 
 from reg_core.report import Column, Estimate, Table
-from reg_core.stats.analysis import Analysis
+from reg_core.stats.analyses.reporting import Analysis
 from reg_core.stats.frames import codes
 from reg_core.stats.means import SystemMeans
 from reg_core.stats.preferences.judgements import read_judgements
@@ -32,14 +31,14 @@ def sides_table(people: pd.DataFrame, judged: pd.DataFrame, judge: str, analysis
         f"{(both['label'] > 1).sum():,} of them. In the other tables those count as ties."
     )
     groups = {PEOPLE: _judgements(people), judge: _judgements(judged).assign(_person=-1)}
-    return side_table(groups, [changed if len(both) else "", analysis.caution], analysis)
+    return side_table(groups, [changed if len(both) else "", ""], analysis)
 
 
 def ranking_table(people: pd.DataFrame, judged: pd.DataFrame, judge: str, analysis: Analysis) -> tuple[Table, str]:
     """Each system's score from the people and from the judge on the same items, and a sentence on the two orders."""
     is_pairwise = (people["left"] != "").all()
     measure = _strengths if is_pairwise else _means
-    by_people, by_judge = measure(people, analysis), measure(judged.assign(_person=-1), replace(analysis, people=0))
+    by_people, by_judge = measure(people, analysis), measure(judged.assign(_person=-1), analysis.by_texts_alone())
     rows = [{"name": name, "people": score, "judge": by_judge.get(name)} for name, score in by_people.items()]
     scored = np.array([[getattr(row[key], "value", None) for key in ("people", "judge")] for row in rows], dtype=float)
     sentence = _order_sentence(scored.round(9))
@@ -50,7 +49,7 @@ def ranking_table(people: pd.DataFrame, judged: pd.DataFrame, judge: str, analys
         "people and by the judge. The people's best comes first.",
         [Column("name", "System"), Column("people", PEOPLE, "decimal", 2), Column("judge", judge, "decimal", 2)],
         rows,
-        [sentence, "The judge's intervals allow for differences between texts alone.", analysis.caution],
+        [sentence, "The judge's intervals allow for differences between texts alone.", ""],
     )
     return table, sentence
 

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from reg_core.report import Estimate, Figure, Series
-from reg_core.stats.analysis import Analysis, shortened
+from reg_core.stats.analyses.reporting import Analysis
 from reg_core.stats.bootstrap import Codes
 from reg_core.stats.frames import codes
+from reg_core.stats.inference import Sample, holm, sign_test
 from reg_core.stats.preferences.judgements import IDENTICAL, LOSS, TIE, WIN
-from reg_core.stats.sample import Sample
-from reg_core.stats.significance import holm, sign_test
+from reg_core.wording import shortened
 
 _MAX_BARS = 30
 _POINTS = np.array([{WIN: 1, TIE: 0.5, LOSS: 0, IDENTICAL: 0.5}[outcome] for outcome in range(4)])
@@ -22,7 +22,7 @@ class Decided:
 
     def __init__(self, texts: Codes, people: Codes, outcomes: Codes, analysis: Analysis) -> None:
         is_decided = (outcomes == WIN) | (outcomes == LOSS)
-        self._sample = Sample({"_text": texts[is_decided], "_person": people[is_decided]}, analysis)
+        self._sample = Sample(texts[is_decided], people[is_decided], analysis.method)
         self._won = outcomes[is_decided] == WIN
         net = np.bincount(self._sample.texts, np.where(self._won, 1, -1))
         self.texts_won, self.texts_lost = int(np.count_nonzero(net > 0)), int(np.count_nonzero(net < 0))
@@ -51,7 +51,7 @@ def head_to_head(rows: pd.DataFrame, limit: int, analysis: Analysis) -> tuple[li
     for place in np.sort(np.argsort(-np.bincount(pair), kind="stable")[:limit]):
         part = by_pair[place]
         wins, ties, losses, identical = map(round, np.bincount(outcomes[part], weights[part], 4).tolist())
-        sample = Sample({"_text": texts[part], "_person": people[part]}, analysis)
+        sample = Sample(texts[part], people[part], analysis.method)
         table.append(
             {
                 "first": names[place, 0],

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from reg_core.report import Estimate, in_words
-from reg_core.stats.analysis import MAX_LEAD_ROWS, Analysis, is_significant, p_in_words
+from reg_core.stats.analyses.reporting import MAX_LEAD_ROWS, Analysis, is_significant, p_in_words
 from reg_core.wording import count
 
 _FEW_FOR_A_PERCENTAGE = 10
@@ -15,7 +15,7 @@ def sentences(pairs: Sequence[Any], ranking: Sequence[Any], judged: int, analysi
     """About the best system and the next best that it met, or about the ranking where there are many pairs."""
     if not judged:
         return ["Nobody has judged a pair yet."]
-    basis = analysis.basis(count(judged, "judgement"))
+    basis = analysis.basis("judgement")
     if not (decided := [pair for pair in pairs if pair["wins"] or pair["losses"]]):
         return ["Every judgement was a tie, so no system was preferred.", basis]
     places = {row["name"]: place for place, row in enumerate(ranking)}

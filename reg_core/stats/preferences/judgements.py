@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from reg_core.errors import InputError
-from reg_core.stats.analysis import left_out, listing
 from reg_core.stats.bootstrap import Codes, Floats
 from reg_core.stats.frames import BREAKDOWNS, case_note, categorical, codes, people_codes, recode, require_filled
 from reg_core.stats.labels import repeats_note, without_repeats
-from reg_core.wording import count
+from reg_core.wording import count, left_out, listing
 
 WIN, TIE, LOSS, IDENTICAL = range(4)
 _MAX_SYSTEMS = 300

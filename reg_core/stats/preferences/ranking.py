@@ -8,12 +8,12 @@ import pandas as pd
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from reg_core.report import Estimate
-from reg_core.stats.analysis import Analysis, listing
+from reg_core.stats.analyses.reporting import Analysis
 from reg_core.stats.bootstrap import Codes, Floats
 from reg_core.stats.frames import codes, size, tally
 from reg_core.stats.preferences.bradley_terry import Pairs, influences, log_strengths
 from reg_core.stats.preferences.judgements import IDENTICAL
-from reg_core.stats.sample import Sample
+from reg_core.wording import listing
 
 # The resamples without a finite fit are the most extreme ones, so an interval can do without only a few of them.
 _FINITE_RESAMPLES = 0.9
@@ -98,7 +98,7 @@ def _fit(judged: pd.DataFrame, ranked: Codes, ties: str, analysis: Analysis) -> 
     pair = codes(judged, "first", "second")
     examples = judged.iloc[np.unique(pair, return_index=True)[1]]
     first, second = (np.searchsorted(ranked, examples[column].cat.codes) for column in ("first", "second"))
-    sample, pairs = Sample(judged, analysis), Pairs(first, second, len(ranked))
+    sample, pairs = analysis.sample(judged), Pairs(first, second, len(ranked))
     results = pair * 3 + judged["outcome"].to_numpy()
     counts = tally(sample.texts, results, size(pair) * 3)
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from reg_core.errors import InputError
 from reg_core.report import Column, Estimate, Headline, Report, Table
-from reg_core.stats.analysis import ALL, GROUP, MAX_LEAD_ROWS, P_HOLM, Analysis, P, Row, interval_figure, shortened
+from reg_core.stats.analyses.reporting import ALL, GROUP, MAX_LEAD_ROWS, P_HOLM, Analysis, P, Row, interval_figure
 from reg_core.stats.bootstrap import RESAMPLES, SEED
 from reg_core.stats.coefficients import coefficients
 from reg_core.stats.frames import breakdown, breakdown_notes, codes
@@ -16,8 +16,7 @@ from reg_core.stats.preferences import headline
 from reg_core.stats.preferences.head_to_head import Decided, head_to_head, outcomes_figure, p_cell
 from reg_core.stats.preferences.judgements import IDENTICAL, LOSS, WIN, identical_sentence, read_judgements
 from reg_core.stats.preferences.ranking import rank
-from reg_core.stats.sample import Sample
-from reg_core.wording import count
+from reg_core.wording import count, shortened
 
 Groups = dict[str, pd.DataFrame]
 
@@ -41,17 +40,16 @@ def preference_report(
     if ties not in _TIE_MODELS:
         raise InputError(f"{ties!r} is no way to count ties; use {' or '.join(_TIE_MODELS)}")
     rows, unit, has_sides, notes = read_judgements(frame)
-    people = rows.loc[rows["_person"] >= 0, "_person"].nunique()
-    analysis = Analysis(seed, resamples, data, rows["_text"].nunique(), unit, people)
+    analysis = Analysis.of(rows[rows["outcome"] != IDENTICAL], seed, resamples, data, unit)
     groups = dict(breakdown(rows))
     judged = {name: part[part["outcome"] != IDENTICAL] for name, part in groups.items()}
-    apart = [_IDENTICAL if len(judged[ALL]) < len(rows) else "", analysis.caution]
+    apart = [_IDENTICAL if len(judged[ALL]) < len(rows) else "", ""]
     by_group = [*apart, *breakdown_notes(rows)]
 
     pairs, total = head_to_head(rows, _MAX_PAIRS, analysis)
     ranking = _ranking_table({ALL: rows}, ties, apart, analysis)
     tables = [
-        _pairs_table(pairs, [shortened(len(pairs), total, "most judged pairs"), analysis.caution], analysis),
+        _pairs_table(pairs, [shortened(len(pairs), total, "most judged pairs"), ""], analysis),
         ranking,
         _agreement_table(judged, by_group, analysis),
         side_table(judged, by_group, analysis) if has_sides else None,
@@ -67,7 +65,9 @@ def preference_report(
         lead = ("scores", "ranking")
     answer = Headline(headline.sentences(pairs, ranking.rows, len(judged[ALL]), analysis), *lead)
     methods = _methods(rows, ties, has_sides, analysis)
-    return analysis.report("Preference study", answer, tables, methods, figures, ties=ties).with_note(*notes)
+    return analysis.report(
+        "Preference study", analysis.findings("preferences"), answer, tables, methods, figures, ties=ties
+    ).with_note(*notes)
 
 
 def _methods(rows: pd.DataFrame, ties: str, has_sides: bool, analysis: Analysis) -> list[str]:
@@ -169,7 +169,7 @@ def _agreement_table(groups: Groups, notes: list[str], analysis: Analysis) -> Ta
         answers, repeats = without_repeats(answers, "_item", "_rater", "outcome")
         repeated = max(repeated, len(repeats))
         items = codes(answers, "_item")
-        measures = coefficients(Sample(answers, analysis), items, codes(answers, "outcome"))
+        measures = coefficients(analysis.sample(answers), items, codes(answers, "outcome"))
         if answers["_rater"].nunique() == 1:
             measures = dict.fromkeys(measures, Estimate(None, reason="one participant"))
         shared = np.bincount(items)[items] > 1

@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 
 from reg_core.corpus import Mention
 from reg_core.report import Column, Table
-from reg_core.stats.analysis import Analysis, Row
+from reg_core.stats.analyses.reporting import Analysis, Row
 from reg_core.stats.bootstrap import Floats
 
 MEASURES = ("MUC", "B-cubed", "CEAF-e")

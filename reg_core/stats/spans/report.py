@@ -9,15 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reg_core.corpus import Text
-from reg_core.report import Cell, Column, Estimate, Headline, Report, Table, in_words
+from reg_core.report import Cell, Column, Counts, Estimate, Headline, Report, Table, in_words
 from reg_core.roles import ROLES
-from reg_core.stats.analysis import ALL, GROUP, MAX_GROUPS, TEXTS, Analysis, Row, group_name, interval_figure, shortened
+from reg_core.stats.analyses.reporting import ALL, GROUP, MAX_GROUPS, TEXTS, Analysis, Row, group_name, interval_figure
 from reg_core.stats.bootstrap import RESAMPLES, SEED, Floats
 from reg_core.stats.coefficients import alpha_formula
 from reg_core.stats.marks import Matches
 from reg_core.stats.spans import coreference
 from reg_core.stats.spans.counts import EMPTY_MARKS, SpanCounts, count_spans
-from reg_core.wording import count
+from reg_core.wording import count, shortened
 
 Groups = dict[str, NDArray[np.bool_]]
 
@@ -50,16 +50,16 @@ def span_report(
     `suggested` holds the ids of the texts that were served with suggestions.
     """
     counts = count_spans(texts)
-    analysis = Analysis(seed, resamples, data, len(counts.texts))
+    analysis = Analysis(Counts(texts=len(counts.texts)), seed, resamples, data)
     prompted = np.fromiter(map(set(suggested).__contains__, (text.id for text in counts.texts)), dtype=bool)
     subdomains = Counter(text.subdomain for text in counts.texts)
     groups = _groups(counts, [name for name, _ in subdomains.most_common(MAX_GROUPS)], prompted)
-    notes = [analysis.caution, shortened(MAX_GROUPS, len(subdomains), "largest subdomains")]
+    notes = [shortened(MAX_GROUPS, len(subdomains), "largest subdomains")]
     spans, roles = _span_table(counts, groups, analysis, notes), _role_table(counts, groups, analysis, notes)
     chains = None
     if counts.coreference is not None:
         annotators = sorted({name for pair in counts.pairs for name in pair})
-        chains = coreference.coreference_table(counts.coreference, annotators, analysis, notes[:1])
+        chains = coreference.coreference_table(counts.coreference, annotators, analysis, [])
     tables = [
         spans,
         chains,
@@ -82,7 +82,9 @@ def span_report(
     figures = [interval_figure("f1", "Agreement by kind of reference", f"F1 on {_whole(counts)}", f1, reference=1)]
     headline = Headline(_headline(counts, spans.rows[0], roles.rows[0], chains), "f1")
     methods = [sample, suggestions, *_METHODS, coreference.METHOD if chains else ""]
-    report = analysis.report("Agreement between annotators", headline, tables, methods, figures if parts else [])
+    report = analysis.report(
+        "Agreement between annotators", analysis.findings("spans"), headline, tables, methods, figures if parts else []
+    )
     return report.with_note(suggestions) if suggestions else report
 
 

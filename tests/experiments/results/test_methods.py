@@ -87,13 +87,13 @@ def test_the_sentences_follow_a_study_from_nobody_to_three_people_and_back(proje
 
     play(study, dice, trials=1)
     headline, methods, has_chart = sentences()
-    assert headline.endswith("by 1 participant on 1 text, and holds for that person only.") and has_chart
+    assert headline.endswith("by 1 participant on 1 text.") and has_chart
     assert "We simulated 1 participant, who did not complete the study." in methods
     assert "95%" not in headline + methods  # one text gives no interval
 
     play(study, dice), play(study, dice)
     headline, methods, _ = sentences()
-    assert headline.endswith("by 3 participants on 3 texts, and holds for those people only.")
+    assert headline.endswith("by 3 participants on 3 texts.")
     assert not re.search(r"\. \d", methods)
 
     for participant in study.participants.all():

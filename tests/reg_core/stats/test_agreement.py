@@ -158,4 +158,4 @@ def test_the_headline_gives_alpha_and_whom_it_holds_for():
     alpha, raw, basis = agreement_report(long_form(KRIPPENDORFF), resamples=0).headline.sentences
     assert alpha.startswith("Krippendorff's alpha is 0.74, which by custom allows only tentative")
     assert raw == "Two raters gave an item the same label 82% of the time."
-    assert basis == "This rests on 41 labels by 4 raters on 12 items, and holds for those people only."
+    assert basis == "This rests on 41 labels by 4 raters on 12 items."

@@ -55,7 +55,7 @@ def test_with_four_people_the_result_holds_for_them_only():
     frame = judgements([0.9, 0.9, 0.9, 0.3])
     report = preference_report(frame)
     assert report.table("pairs").rows == preference_report(frame.drop(columns="participant")).table("pairs").rows
-    assert report.headline.sentences[-1].endswith("holds for those people only.")
+    assert report.has_caution("few_people")
     assert "With 4 participants, the result holds for those people only." in report.methods
 
 

@@ -83,7 +83,7 @@ def test_item_1_1_is_not_item_1_10():
 
 def test_missing_markers_stay_labels_until_they_are_named():
     source = csv("item,rater,label", "1,a,1", "1,b,1.0", "2,a,NA", "2,b,2", "3,a,#N/A")
-    (note,) = agreement_file_report(source).headline.notes
+    note, *_ = agreement_file_report(source).headline.notes
     assert "#N/A, NA" in note and "--missing" in note
     report = agreement_file_report(source, missing=["NA", "#N/A"])
     assert (
@@ -94,7 +94,7 @@ def test_missing_markers_stay_labels_until_they_are_named():
 def test_a_column_for_each_rater():
     source = csv("Item;Doc;Ann;Bo;role", "1;d;x;x;subject", "2;d;x;y;subject", "3;e;;y;subject")
     report = agreement_file_report(source, wide=True, group="doc")
-    assert overall(report) == (5, 2, 0.5) and "read as raters: Ann, Bo." in report.headline.notes[-1]
+    assert overall(report) == (5, 2, 0.5) and "read as raters: Ann, Bo." in " ".join(report.headline.notes)
     with pytest.raises(InputError, match="--wide"):
         agreement_file_report(source)
     with pytest.raises(InputError, match="two columns are named Ann"):
@@ -141,7 +141,7 @@ def test_winners_and_losers_have_no_sides(options):
 def test_a_double_submit_counts_once_but_the_other_order_counts_too():
     source = csv("participant,item,left,right,winner", "p,1,x,y,left", "p,1,x,y,left", "p,1,y,x,left")
     named, unnamed = preference_file_report(source, item="item"), preference_file_report(source)
-    assert outcomes(named) == ("x", 1, 0, 1) and "participant p on item 1" in named.table("ranking").notes[-1]
+    assert outcomes(named) == ("x", 1, 0, 1) and "participant p on item 1" in " ".join(named.headline.notes)
     assert outcomes(unnamed) == ("x", 2, 0, 1) and "--item" in unnamed.table("ranking").notes[-1]
 
 

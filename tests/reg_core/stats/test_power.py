@@ -5,8 +5,8 @@ from scipy.special import expit
 
 from reg_core.errors import InputError
 from reg_core.stats.clusters import Clusters
+from reg_core.stats.inference import sign_test
 from reg_core.stats.power import Spread, detectable_difference, detectable_preference, pilot_spread, sign_test_power
-from reg_core.stats.significance import sign_test
 
 
 def test_six_texts_are_the_fewest_and_must_all_be_won():

@@ -33,7 +33,7 @@ def test_forms_and_entropy_by_slot_and_by_mention():
     assert [(row["slot"], row["pronoun"]) for row in report.table("slot-forms").rows] == [("2", 0.5), ("1", 0)]
     assert report.table("form-agreement").rows[0]["as_original"].value == pytest.approx(5 / 7)
     assert report.headline.sentences[0] == "People wrote names in 57% of answers, and pronouns in 29%."
-    assert report.headline.notes == ("Left out: 1 answer whose form is “other”.",)
+    assert report.headline.notes[0] == "Left out: 1 answer whose form is “other”."
 
 
 @pytest.mark.parametrize("frame", [pd.DataFrame(), FRAME.assign(form="other")])

@@ -48,7 +48,7 @@ def test_the_headline_and_the_chart_show_a_planted_difference():
         f"c was rated highest for fluency, with a mean of {frame.fluency[frame.system == 'c'].mean():.2f}"
     )
     assert "significant after Holm's correction." in lead and "not" not in lead
-    assert basis == "This rests on 216 ratings of fluency by 12 participants on 18 texts."
+    assert basis == "This rests on 216 ratings by 12 participants on 18 texts."
     chart = report.figure(report.headline.figure)
     assert (chart.kind, [series.label for series in chart.series]) == ("diverging", list("1234567"))
     assert [sum(series.values[row] for series in chart.series) for row in range(3)] == [72] * 3
@@ -58,7 +58,7 @@ def test_few_people_get_a_usable_interval_that_holds_for_them_only():
     report = rating_report(study(people=3), ["fluency"])
     mean = report.table("means").rows[0]["mean"]
     assert 0.2 < mean.high - mean.low < 2
-    assert report.headline.sentences[-1].endswith("and holds for those people only.")
+    assert report.has_caution("few_people")
 
 
 def test_scales_are_correlated_on_the_ratings_that_have_both():

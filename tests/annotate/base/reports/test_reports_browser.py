@@ -18,7 +18,7 @@ def test_from_a_file_of_ratings_to_its_answer_without_scrolling(open_page, proje
     page.get_by_role("button", name="Analyse the file").click()
     page.get_by_role("link", name="See the results").click()
 
-    expect(page.get_by_text("This rests on 100 ratings of fluency")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_text("This rests on 100 ratings")).to_be_in_viewport(ratio=1)
     expect(page.get_by_role("img", name="Ratings of fluency")).to_be_in_viewport(ratio=1)
     differences = page.locator("#table-pairs")
     expect(differences.get_by_role("table")).to_be_hidden()

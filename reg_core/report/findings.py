@@ -1,0 +1,170 @@
+"""What an analysis found, as typed data. Headline, tables, charts, datasheet and comparison are views of it."""
+
+import json
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, PlainSerializer
+
+from reg_core.report.table import Estimate, cell_record
+
+LEVEL = 0.05
+
+# What a number is measured in. A share is a fraction of 1, and a coefficient is one like alpha, F1 or r.
+Scale = Literal["points", "share", "logit", "coefficient", "seconds", "bits", "characters"]
+Verdict = Literal["ahead", "behind", "unclear", "untested"]
+_Estimate = Annotated[Estimate, PlainSerializer(cell_record)]
+
+
+class _Data(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    def to_record(self) -> dict[str, Any]:
+        """Plain JSON data, which `model_validate` reads."""
+        return json.loads(self.model_dump_json())
+
+
+class Caution(_Data):
+    """Something that nobody should read the numbers without. A `Report` puts it in each of its views."""
+
+    kind: Literal["simulated", "trained", "few_people", "few_texts", "incomplete", "spelling", "mismatch"]
+    text: str
+
+    @property
+    def is_about_answers(self) -> bool:
+        """Whether it also holds for someone who analyses the raw answers in their own way."""
+        return self.kind in ("simulated", "trained")
+
+
+class Counts(_Data):
+    """What was analysed, after everything that was left out. 0 participants means that they are unknown."""
+
+    answers: int = 0
+    participants: int = 0
+    texts: int = 0
+    unit: str = "text"  # what stands for a text where there is none: "item" or "judgement"
+
+
+class Measure(_Data):
+    """One thing that was measured, such as fluency or accuracy, with the ends of its scale."""
+
+    name: str
+    scale: Scale
+    lowest: float | None = None
+    highest: float | None = None
+    has_known_ends: bool = True  # otherwise they are the lowest and highest that occurred
+
+
+class Score(_Data):
+    """A measure's estimate for one system or condition, or for all answers if `levels` is empty."""
+
+    measure: str
+    levels: dict[str, str] = {}  # by factor, such as {"system": "neural"}
+    estimate: _Estimate
+    n: int | None = None
+    sd: float | None = None
+
+    @property
+    def name(self) -> str:
+        return ", ".join(self.levels.values())
+
+
+class Primary(_Data):
+    """The comparison that a preregistration names: two levels, in either order, or else the effect of `factors`."""
+
+    measure: str = ""  # the first by default
+    first: str = ""
+    second: str = ""
+    factors: tuple[str, ...] = ()
+
+
+class Contrast(_Data):
+    """`first` less `second`, or without those the main effect or interaction of `factors`.
+
+    `null` is the estimate's value if there is no difference: one half for the share of judgements that `first` won.
+    """
+
+    measure: str
+    scale: Scale
+    first: str = ""
+    second: str = ""
+    factors: tuple[str, ...] = ("system",)
+    estimate: _Estimate
+    null: float = 0
+    se: float | None = None
+    df: float | None = None
+    p: float | None = None
+    p_adjusted: float | None = None  # for the other tests of its family, if it has one
+    role: Literal["", "primary", "exploratory"] = ""  # empty where no comparison was preregistered
+
+    @property
+    def deciding_p(self) -> float | None:
+        return self.p if self.p_adjusted is None else self.p_adjusted
+
+    @property
+    def is_significant(self) -> bool:
+        """The one place that decides whether a difference is more than chance."""
+        return self.deciding_p is not None and self.deciding_p < LEVEL
+
+    @property
+    def verdict(self) -> Verdict:
+        """For `first`. A joint test has no direction, so ask it `is_significant`."""
+        if self.p is None or self.estimate.value is None:
+            return "untested"
+        if not self.is_significant:
+            return "unclear"
+        return "ahead" if self.estimate.value > self.null else "behind"
+
+    def seen_from(self, level: str) -> "Contrast":
+        """The same comparison with `level` as its first."""
+        if level == self.first:
+            return self
+        ends = (self.estimate.value, self.estimate.high, self.estimate.low)
+        value, low, high = (None if end is None else 2 * self.null - end for end in ends)
+        mirrored = replace(self.estimate, value=value, low=low, high=high)
+        return self.model_copy(update={"first": self.second, "second": self.first, "estimate": mirrored})
+
+
+class Agreement(_Data):
+    """How far people agreed on `measure`. The first of a measure is the one to quote."""
+
+    measure: str
+    coefficient: str  # such as "Krippendorff's ordinal alpha"
+    estimate: _Estimate
+
+
+class Replacement(_Data):
+    """Whether a judge could replace a participant. All is None if that cannot be tested."""
+
+    judge: str
+    people: int = 0  # who were tested
+    winning_rate: float | None = None
+    advantage: float | None = None
+    passes: bool | None = None
+
+
+class Findings(_Data):
+    analysis: str  # such as "ratings". Findings of one analysis can be compared
+    counts: Counts = Counts()
+    measures: tuple[Measure, ...] = ()  # the main one first
+    scores: tuple[Score, ...] = ()  # within a measure, the best first
+    contrasts: tuple[Contrast, ...] = ()
+    agreement: tuple[Agreement, ...] = ()
+    replacement: Replacement | None = None
+    cautions: tuple[Caution, ...] = ()
+
+    @property
+    def primary(self) -> Contrast | None:
+        return next((contrast for contrast in self.contrasts if contrast.role == "primary"), None)
+
+    def scores_of(self, measure: str) -> list[Score]:
+        return [score for score in self.scores if score.measure == measure]
+
+    def contrasts_of(self, measure: str, level: str = "") -> list[Contrast]:
+        """With a `level`, only its comparisons, each from its side."""
+        own = [contrast for contrast in self.contrasts if contrast.measure == measure]
+        return [each.seen_from(level) for each in own if level in (each.first, each.second)] if level else own
+
+    def agreement_on(self, measure: str = "") -> Agreement | None:
+        """The coefficient to quote for a measure, or for the first that has one."""
+        return next((each for each in self.agreement if measure in ("", each.measure)), None)
