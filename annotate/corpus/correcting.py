@@ -41,7 +41,7 @@ def correct_text(document: Document, revision: int, changes: Record, may_lose: i
     """Set any of `FIELDS`. A new body takes over the marks that still fit, if no more than `may_lose` do not."""
     text = read_text({"id": document.text_id} | {name: changes.get(name, getattr(document, name)) for name in FIELDS})
     body = document.body
-    edit = Edit(body, text.body) if text.body != body else None  # slow on a long text, so made before the lock
+    edit = Edit(body, text.body, text.language) if text.body != body else None  # slow, so made before the lock
     with _locked(document):
         if revision != revision_of(document) or body != document.body:
             raise InputError("nothing was saved, as the text has been corrected elsewhere; cancel, and start from that")
