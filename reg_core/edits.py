@@ -163,7 +163,7 @@ class Edit:
         return _Pair(range(old_start, old_stop), range(new_start, new_stop))
 
     def _may_realise(self, changed: _Pair) -> bool:
-        """Whether the new words could be the reference that was left out: a pronoun, or an added name or noun phrase."""
+        """Whether the new words could be the reference that was left out: a pronoun, or an added noun phrase."""
         language, has_grown = self._language, len(changed.new) > len(changed.old)
         added = set(self._new.tokens[_slice(changed.new)]) - set(self._old.tokens[_slice(changed.old)])
         return any(
