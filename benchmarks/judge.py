@@ -39,7 +39,7 @@ def judge_rows(passages, url, model, max_tokens):
         open_study(create_study(design, create_project(f"{SLUG}-texts")))
     study = Study.objects.get(slug=SLUG)
     job = start_judging(Judge(study=study, url=url, model=model, max_tokens=max_tokens, parallel=1), None)
-    run_job.call(job.pk)
+    run_job(job.pk)
     job.refresh_from_db()
     if job.state != "done":
         sys.exit(job.summary)

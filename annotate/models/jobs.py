@@ -1,6 +1,8 @@
 from django.conf import settings
 from django.db import models
+from django.db.models import Q
 from django.urls import reverse
+from django.utils import timezone
 
 from annotate.models.projects import Project
 
@@ -24,7 +26,8 @@ class Job(models.Model):
     state = models.CharField(max_length=8, choices=State, default=State.QUEUED, db_index=True)
     attempt = models.PositiveIntegerField(default=1)
     stop_requested = models.BooleanField(default=False)
-    heartbeat = models.DateTimeField(null=True)
+    started_at = models.DateTimeField(null=True)  # its latest attempt
+    heartbeat = models.DateTimeField(null=True)  # its last sign of life, or its end
     done = models.BigIntegerField(default=0)
     total = models.BigIntegerField(default=0)
     curve = models.JSONField(default=list)  # a mapping of metrics for each epoch
@@ -44,6 +47,23 @@ class Job(models.Model):
     @property
     def is_active(self) -> bool:
         return self.state in (Job.State.QUEUED, Job.State.RUNNING)
+
+    @property
+    def jobs_ahead(self) -> int:
+        """Of one that waits: those of its queue that are running, or will start before it."""
+        before = Q(state=Job.State.RUNNING) | Q(state=Job.State.QUEUED, pk__lt=self.pk)
+        return Job.objects.filter(before, queue=self.queue).count()
+
+    @property
+    def elapsed(self) -> str:
+        """How long its latest attempt has run, such as "3 min 20 s"."""
+        if not (self.started_at and self.heartbeat):
+            return ""
+        end = timezone.now() if self.is_active else self.heartbeat
+        minutes, seconds = divmod(max(round((end - self.started_at).total_seconds()), 1), 60)
+        if minutes >= 60:
+            return f"{minutes // 60} h {minutes % 60} min"
+        return f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
 
 
 class StoredReport(models.Model):

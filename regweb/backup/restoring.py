@@ -61,7 +61,19 @@ def _replace_database(archive: zipfile.ZipFile, manifest: Manifest) -> None:
         _drop_tables()
         _fill_tables(archive, manifest, _create_tables(manifest.migrations))
         connection.check_constraints()
-        call_command("migrate", verbosity=0, skip_checks=True)
+        _migrate_to_today()
+
+
+def _migrate_to_today() -> None:
+    """PostgreSQL alters no table whose keys wait to be checked, and no commit between migrations checks them here."""
+
+    def check_keys(action: str, *_: object) -> None:
+        if action == "apply_success" and connection.vendor == "postgresql":
+            connection.check_constraints()
+
+    executor = MigrationExecutor(connection, check_keys)
+    executor.migrate(executor.loader.graph.leaf_nodes())
+    call_command("migrate", verbosity=0, skip_checks=True)  # for what Django does after migrating
 
 
 def _drop_tables() -> None:

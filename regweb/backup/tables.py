@@ -14,7 +14,7 @@ from django.utils.duration import duration_iso_string
 from annotate.base.batching import batches
 from regweb.database import OWN_APPS
 
-# The rest of Django's tables are rebuilt by migrating, or are of passing use: failed sign-ins and the task queue.
+# The rest of Django's tables are rebuilt by migrating, or are of passing use: failed sign-ins.
 _DJANGOS_MODELS = ("auth.user", "sessions.session")
 APPS = (*OWN_APPS, "auth", "sessions")
 _BATCH = 500

@@ -169,5 +169,5 @@ def _judge(researcher):
             server.answer = lambda body, label=label: completion(label)
             server.script = [None, completion("I would rather not say.")]
             researcher.post(f"{STUDIES}/{slug}/judges/?server=local&model=stand-in")
-            run_job.call(Job.objects.latest("pk").pk)
+            run_job(Job.objects.latest("pk").pk)
             assert find_study(slug).judges.get().answers.filter(failure="").exists()

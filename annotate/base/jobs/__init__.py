@@ -1,11 +1,12 @@
-"""Background work with progress, a stop button and a retry.
+"""Background work with progress, a stop button and a retry. The table of jobs is the queue.
 
-A job is a function `work(watch: Watch, **arguments) -> Outcome` declared with `@named("a_stable_name")`, whose
+A job is a function `work(attempt: Attempt, **arguments) -> Outcome` declared with `@named("a_stable_name")`, whose
 arguments fit in JSON. An `InputError` fails it with that message. It must be safe to run again after it was cut off.
 """
 
 from annotate.base.jobs.control import fail_abandoned, jobs_of, retry, start, stop
-from annotate.base.jobs.names import named
-from annotate.base.jobs.running import Outcome, Watch
+from annotate.base.jobs.running import Attempt, Outcome, named, run_job
 
-__all__ = ["Outcome", "Watch", "fail_abandoned", "jobs_of", "named", "retry", "start", "stop"]
+Watch = Attempt
+
+__all__ = ["Attempt", "Outcome", "fail_abandoned", "jobs_of", "named", "retry", "run_job", "start", "stop"]

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Any, Literal
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from annotate.base import disk
-from annotate.base.jobs.names import name_of, stored_names
-from annotate.base.jobs.running import HEARTBEAT_SECONDS, Outcome, run_job
+from annotate.base.jobs.running import HEARTBEAT_SECONDS, Outcome, name_of, run_job
 from annotate.models import Job, Project
 
 _HEARTBEAT_TIMEOUT = timedelta(seconds=9 * HEARTBEAT_SECONDS)
@@ -27,13 +27,13 @@ def start(
     job = Job.objects.create(
         project=project, user=user, label=label, function=name_of(work), arguments=arguments, queue=queue
     )
-    enqueue(job)
+    _queued(job)
     return job
 
 
 def jobs_of(*works: Callable[..., Outcome]) -> QuerySet[Job]:
     """The stored jobs that run one of these functions."""
-    return Job.objects.filter(function__in=[name for work in works for name in stored_names(work)])
+    return Job.objects.filter(function__in=[name_of(work) for work in works])
 
 
 def stop(job: Job) -> None:
@@ -44,17 +44,20 @@ def stop(job: Job) -> None:
 
 def retry(job: Job) -> None:
     ended = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.STOPPED])
-    if ended.update(state=Job.State.QUEUED, attempt=F("attempt") + 1, stop_requested=False, summary="", done=0):
-        enqueue(job)
+    cleared = {"stop_requested": False, "summary": "", "notes": [], "done": 0, "started_at": None}
+    if ended.update(state=Job.State.QUEUED, attempt=F("attempt") + 1, **cleared):
+        _queued(job)
 
 
 def fail_abandoned() -> None:
-    """The task queue would leave a job running for ever after its worker died. Call this before showing jobs."""
+    """Fail the jobs whose workers have died. Call this before showing jobs."""
     silent = Job.objects.filter(state=Job.State.RUNNING, heartbeat__lt=timezone.now() - _HEARTBEAT_TIMEOUT)
     if silent.exists():
         with disk.unless_full():
             silent.update(state=Job.State.FAILED, summary="Its worker stopped before it was finished.")
 
 
-def enqueue(job: Job) -> None:
-    run_job.using(queue_name=job.queue).enqueue(job.pk)
+def _queued(job: Job) -> None:
+    """A worker finds the job by its row alone."""
+    if settings.RUN_JOBS_AT_ONCE:
+        run_job(job.pk)

@@ -1,20 +1,20 @@
-"""The worker's side of a job."""
+"""Declaring a job, and running one."""
 
 import logging
 import threading
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import Any, TypeVar
 
+from django.conf import settings
 from django.db import DatabaseError, connection
 from django.db.models import QuerySet
 from django.utils import timezone
-from django_tasks import task
 
 from annotate.base import disk
-from annotate.base.jobs.names import find_work
 from annotate.models import Job, Project
 from reg_core.errors import InputError
 
@@ -22,7 +22,9 @@ HEARTBEAT_SECONDS = 5
 _PROGRESS_SECONDS = 0.5
 
 Step = TypeVar("Step")
+Work = TypeVar("Work", bound=Callable[..., "Outcome"])
 logger = logging.getLogger(__name__)
+_declared: dict[str, Callable[..., "Outcome"]] = {}
 
 
 @dataclass(frozen=True)
@@ -39,8 +41,8 @@ class _Stopped(Exception):
     pass
 
 
-class Watch:
-    """What a running job reports to."""
+class Attempt:
+    """One run of a job, to which its function reports."""
 
     def __init__(self, job: Job) -> None:
         self.job = job
@@ -72,14 +74,33 @@ class Watch:
             raise _Stopped
 
 
-@task()
+def named(name: str) -> Callable[[Work], Work]:
+    """Declare a job. It is stored under this name, so its function may move; the name and arguments must not change."""
+
+    def declare(work: Work) -> Work:
+        if name in _declared and _declared[name].__qualname__ != work.__qualname__:
+            raise ValueError(f"two jobs are named {name}")
+        _declared[name] = work
+        return work
+
+    return declare
+
+
+def name_of(work: Callable[..., Outcome]) -> str:
+    for name, declared in _declared.items():
+        if declared is work:
+            return name
+    raise TypeError(f"declare {work.__name__} with @jobs.named")
+
+
 def run_job(job_id: int) -> None:
+    """Claim a waiting job and run it to its end: done, failed or stopped. Do nothing if another worker has it."""
+    now = timezone.now()
     waiting = Job.objects.filter(pk=job_id, state=Job.State.QUEUED)
-    if not waiting.update(state=Job.State.RUNNING, heartbeat=timezone.now()):
-        return
-    job = Job.objects.get(pk=job_id)
-    with _heartbeat(job):
-        _store_ending(job, *_attempt(job))
+    claimed = waiting.update(state=Job.State.RUNNING, started_at=now, heartbeat=now)
+    if claimed and (job := Job.objects.filter(pk=job_id).first()):
+        with _heartbeat(job):
+            _store_ending(job, *_run(job))
 
 
 def _store_ending(job: Job, state: Job.State, outcome: Outcome) -> None:
@@ -88,6 +109,7 @@ def _store_ending(job: Job, state: Job.State, outcome: Outcome) -> None:
         with disk.unless_full():
             _running(job).update(
                 state=state,
+                heartbeat=timezone.now(),
                 summary=outcome.summary,
                 notes=list(outcome.notes),
                 result_url=outcome.url,
@@ -98,9 +120,9 @@ def _store_ending(job: Job, state: Job.State, outcome: Outcome) -> None:
         time.sleep(_PROGRESS_SECONDS)
 
 
-def _attempt(job: Job) -> tuple[Job.State, Outcome]:
+def _run(job: Job) -> tuple[Job.State, Outcome]:
     try:
-        outcome = find_work(job.function)(Watch(job), **job.arguments)
+        outcome = _find_work(job.function)(Attempt(job), **job.arguments)
         return Job.State.FAILED if outcome.failed else Job.State.DONE, outcome
     except _Stopped:
         return Job.State.STOPPED, Outcome("It was stopped.")
@@ -111,6 +133,13 @@ def _attempt(job: Job) -> tuple[Job.State, Outcome]:
             return Job.State.FAILED, Outcome("The disk is full. Free some space, and then retry.")
         logger.exception("Job %s failed", job.pk)
         return Job.State.FAILED, Outcome("It met an unexpected error. The worker’s log has the details.")
+
+
+def _find_work(name: str) -> Callable[..., Outcome]:
+    import_module(settings.ROOT_URLCONF)  # the views import every job that they start
+    if name not in _declared:
+        raise InputError(f"this worker’s regweb has no job called “{name}”; upgrade it and retry")
+    return _declared[name]
 
 
 def _running(job: Job) -> QuerySet[Job]:

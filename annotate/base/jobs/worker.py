@@ -1,16 +1,18 @@
-"""A worker's loop."""
+"""A worker's loop, and its temporary files."""
 
 import logging
+import shutil
+import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from django.core.management import call_command
+from django.conf import settings
+from django.core.files import locks
 from django.db import OperationalError, close_old_connections, connection
-from django_tasks_db.models import DBTaskResult
 
 from annotate.base import disk
-from annotate.base.jobs.control import enqueue
 from annotate.base.jobs.running import run_job
-from annotate.base.jobs.scratch import clear_scratch_folder, scratch_folder
 from annotate.models import Job
 
 _POLL_SECONDS = 0.3
@@ -20,13 +22,18 @@ logger = logging.getLogger(__name__)
 
 
 def work(queue: str) -> None:
-    """Run a queue's jobs for ever."""
+    """Run a queue's jobs for ever, the oldest first."""
     clear_scratch_folder()
+    waiting = Job.objects.filter(state=Job.State.QUEUED, queue=queue).order_by("pk").values_list("pk", flat=True)
     while True:
         try:
             close_old_connections()
-            _run_waiting_jobs(queue)
-            time.sleep(_POLL_SECONDS)
+            if job_id := waiting.first():  # looking takes no lock, so an idle worker holds up nobody
+                with scratch_folder():
+                    run_job(job_id)
+                clear_scratch_folder()
+            else:
+                time.sleep(_POLL_SECONDS)
         except OperationalError as error:
             cause = disk.FULL if disk.was_full(error) else str(error).partition("\n")[0]
             logger.error("Jobs are waiting for the database: %s", cause)
@@ -34,17 +41,21 @@ def work(queue: str) -> None:
             time.sleep(_RECONNECT_SECONDS)
 
 
-def _run_waiting_jobs(queue: str) -> None:
-    # `db_worker` polls under SQLite's write lock, which annotators need. This look takes no lock.
-    waiting = list(Job.objects.filter(state=Job.State.QUEUED, queue=queue).order_by("pk"))
-    if not waiting:
-        return
-    DBTaskResult.objects.exclude(task_path=run_job.module_path).delete()  # queued by a release that kept it elsewhere
-    if not DBTaskResult.objects.ready().filter(queue_name=queue).exists():
-        for job in waiting:  # its task was lost in a crash, or it came from a backup; a second task is harmless
-            enqueue(job)
-    options = {"batch": True, "startup_delay": False, "reload": False, "verbosity": 0, "skip_checks": True}
-    with scratch_folder():
-        call_command("db_worker", queue_name=queue, **options)
-    clear_scratch_folder()
-    DBTaskResult.objects.finished().delete()
+@contextmanager
+def scratch_folder() -> Iterator[None]:
+    """Keep this process's temporary files in one folder, so that what a killed job left can be cleared away."""
+    with (settings.HOME / "tmp.lock").open("a") as lock:
+        locks.lock(lock, locks.LOCK_SH)
+        (settings.HOME / "tmp").mkdir(exist_ok=True)
+        usual, tempfile.tempdir = tempfile.tempdir, str(settings.HOME / "tmp")
+        try:
+            yield
+        finally:
+            tempfile.tempdir = usual
+
+
+def clear_scratch_folder() -> None:
+    """Does nothing while any worker runs a job."""
+    with (settings.HOME / "tmp.lock").open("a") as lock:
+        if locks.lock(lock, locks.LOCK_EX | locks.LOCK_NB):
+            shutil.rmtree(settings.HOME / "tmp", ignore_errors=True)

@@ -2,23 +2,18 @@
 
 import uuid
 from collections.abc import Callable
-from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
-from django.db.models import CASCADE, QuerySet
-from django.db.models.deletion import get_candidate_relations_to_delete
+from django.db.models import QuerySet
 from django.urls import reverse
 
 from annotate.base import handout, jobs
 from annotate.base.access import is_researcher
-from annotate.base.batching import batches
-from annotate.base.erasure import purge_deleted
+from annotate.base.erasure import delete_in_batches
 from annotate.base.storage import project_files
 from annotate.models import Job, Member, Pool, Project
 from reg_core.errors import InputError
-
-_BATCH = 500
 
 _listeners: list[Callable[[Project], None]] = []
 
@@ -49,12 +44,10 @@ def unfinished_deletions() -> QuerySet[Job]:
 
 
 @jobs.named("delete_project")
-def remove_project(watch: jobs.Watch, project_id: int, pool_ids: list[int]) -> jobs.Outcome:
+def remove_project(attempt: jobs.Attempt, project_id: int, pool_ids: list[int]) -> jobs.Outcome:
     for name in project_files(Project(pk=project_id)):
         default_storage.delete(name)
-    _delete_in_batches(Project.objects.filter(pk=project_id), watch)
-    _delete_in_batches(Pool.objects.filter(pk__in=pool_ids), watch)
-    purge_deleted()
+    delete_in_batches(Project.objects.filter(pk=project_id), Pool.objects.filter(pk__in=pool_ids), attempt=attempt)
     return jobs.Outcome("The project is deleted.", reverse("home"), action="Go to your projects")
 
 
@@ -70,17 +63,3 @@ def _pool_ids(project: Project) -> list[int]:
     owners = [link.name for link in Pool._meta.related_objects if link.one_to_one and link.related_model is not Project]
     others = [pool for owner in owners for pool in Pool.objects.filter(**{f"{owner}__project": project})]
     return [project.pool_id, *(pool.pk for pool in others)]
-
-
-def _delete_in_batches(rows: QuerySet[Any], watch: jobs.Watch) -> None:
-    """What depends on the rows goes first, so that no transaction is long and others can save in between."""
-    ids = list(rows.values_list("pk", flat=True))
-    if not ids:
-        return
-    links: Any = get_candidate_relations_to_delete(rows.model._meta)
-    for link in links:
-        if link.on_delete is CASCADE and link.related_model is not rows.model:
-            _delete_in_batches(link.related_model._base_manager.filter(**{f"{link.field.name}__in": rows}), watch)
-    for batch in batches(ids, _BATCH):
-        watch.progress(0, 0)
-        rows.model._base_manager.filter(pk__in=batch).only("pk").delete()

@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 from django.db import connection
 
-from annotate.base.jobs import control
 from annotate.base.reports import store
 from experiments.participants import quality
 from experiments.participants.simulation import play
@@ -22,7 +21,7 @@ def first_row(report, table):
 
 
 def test_a_big_studys_downloads_are_current_while_its_page_waits_for_the_worker(
-    client_for, researcher, project, monkeypatch
+    client_for, researcher, project, monkeypatch, settings
 ):
     study, client = opened_study(project, 2, per_item=2, seed=7, on_completed="C0DE"), client_for(researcher)
     play(study, random.Random(1), lambda text, mention: text.expression(mention))
@@ -30,7 +29,7 @@ def test_a_big_studys_downloads_are_current_while_its_page_waits_for_the_worker(
     assert first_row(client.get("/reports/pilot/tables.json").getvalue(), "with-corpus")["as_original"]["value"] < 1
 
     monkeypatch.setattr(store, "INLINE_SIZE", 0)
-    monkeypatch.setattr(control, "enqueue", lambda job: None)  # no worker runs it
+    settings.RUN_JOBS_AT_ONCE = False  # no worker runs it
     quality.exclude(study.participants.latest("pk"), "picked at random")
     assert "from before the latest changes" in client.get("/p/pilot-corpus/studies/pilot/results/").text
     assert client.get("/api/v1/reports/pilot/").status_code == 202

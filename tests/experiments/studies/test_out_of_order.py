@@ -116,16 +116,16 @@ def test_texts_listed_in_the_builder_are_all_used_unless_a_sample_is_asked_for(c
 
 class TestALargeStudy:
     @pytest.fixture(autouse=True)
-    def queued(self, monkeypatch, project):
+    def queued(self, monkeypatch, project, settings):
         """Jobs wait until the test runs them."""
         import_texts(project, invented_texts(6))
         monkeypatch.setattr(material, "LARGE_SAMPLE", 2)
         monkeypatch.setattr(material, "_BATCH", 2)
-        monkeypatch.setattr("annotate.base.jobs.control.enqueue", lambda job: None)
+        settings.RUN_JOBS_AT_ONCE = False
 
     def run_jobs(self):
         for pk in Job.objects.order_by("pk").values_list("pk", flat=True):
-            run_job.call(pk)
+            run_job(pk)
 
     def test_is_drawn_and_copied_by_jobs_and_cannot_open_before(self, client):
         client.post(BUILDER, form_at(client, BUILDER) | {"slug": "pilot", "sample": "5"})

@@ -65,7 +65,7 @@ def test_from_training_through_a_studys_answers_to_an_open_preference_study(
 
 def test_the_curve_grows_by_itself_and_stop_ends_the_training(open_page, corpus, researcher, settings, monkeypatch):
     """A thread is the worker, and waits after each epoch until the test has looked."""
-    settings.TASKS = {"default": settings.TASKS["default"] | {"BACKEND": "django_tasks.backends.dummy.DummyBackend"}}
+    settings.RUN_JOBS_AT_ONCE = False
     report, looked = jobs.Watch.progress, threading.Semaphore(0)
 
     def report_and_wait(watch, done, total, metrics=None):
@@ -74,7 +74,7 @@ def test_the_curve_grows_by_itself_and_stop_ends_the_training(open_page, corpus,
             looked.acquire(timeout=60)
 
     def work():
-        run_job.call(Job.objects.get().pk)
+        run_job(Job.objects.get().pk)
         connection.close()
 
     monkeypatch.setattr(jobs.Watch, "progress", report_and_wait)

@@ -107,7 +107,7 @@ def test_only_an_unused_installation_is_overwritten_without_asking(backup, proje
 
 def test_no_table_of_ours_is_left_out():
     left_out = {model._meta.app_label for model in apps.get_models() if model not in kept_models(apps).values()}
-    assert left_out == {"auth", "axes", "contenttypes", "django_tasks_database"}
+    assert left_out == {"auth", "axes", "contenttypes"}
 
 
 def test_a_backup_made_under_load_is_of_one_moment_and_moves_to_another_machine(

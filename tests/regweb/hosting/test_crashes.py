@@ -29,7 +29,7 @@ def test_every_acknowledged_save_outlives_kill_9(installation, project, under_lo
 def test_a_job_whose_worker_died_shows_as_failed_and_can_be_retried(
     installation, project, researcher, client_for, settings, tmp_path
 ):
-    settings.TASKS = {"default": settings.TASKS["default"] | {"BACKEND": "django_tasks_db.DatabaseBackend"}}
+    settings.RUN_JOBS_AT_ONCE = False
     client, go_on = client_for(researcher), tmp_path / "go-on"
     worker = installation.start("worker", module=job_that_waits.__module__)
     job = jobs.start(job_that_waits, "Waiting", project, researcher, until=str(go_on))

@@ -8,7 +8,7 @@ from django.db import connection
 from django.urls import reverse
 
 from annotate.base import disk, jobs
-from annotate.base.jobs.scratch import clear_scratch_folder, scratch_folder
+from annotate.base.jobs.worker import clear_scratch_folder, scratch_folder
 from annotate.base.storage import store_uploads, stored_names
 from regweb.cli import main
 

@@ -11,7 +11,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
-from annotate.base.jobs.control import enqueue
+from annotate.base.jobs import run_job
 from annotate.models import Job
 from experiments.models import ChatReply
 from experiments.results.exports import answers_csv, participants_csv
@@ -33,7 +33,7 @@ def same_secret_key(settings):
 def test_everything_in_its_backup_carries_on(sample, transactional_db, client_for):
     restore_backup(sample / "backup.zip")
     for job in Job.objects.filter(state="queued").order_by("pk"):
-        enqueue(job)  # as a worker does
+        run_job(job.pk)  # as a worker does
     assert_all_carries_on(sample, client_for)
 
 

@@ -10,7 +10,7 @@ from tests.support.studies import opened_study
 
 @pytest.fixture
 def no_worker(settings):
-    settings.TASKS = {"default": settings.TASKS["default"] | {"BACKEND": "django_tasks_db.DatabaseBackend"}}
+    settings.RUN_JOBS_AT_ONCE = False
 
 
 def test_a_project_is_out_of_reach_at_once_and_a_job_removes_it(no_worker, project, researcher, client_for):
@@ -25,7 +25,7 @@ def test_a_project_is_out_of_reach_at_once_and_a_job_removes_it(no_worker, proje
     assert (Document.objects.count(), researcher.memberships.count()) == (3, 0)
     successor = create_project(project.slug)
 
-    run_job.call(Job.objects.get(user=researcher).pk)
+    run_job(Job.objects.get(user=researcher).pk)
     assert (list(Project.objects.all()), Document.objects.count()) == ([successor], 0)
     assert Pool.objects.get() == successor.pool
     assert "is under way" not in client.get("/").text

@@ -67,7 +67,7 @@ def test_the_api_says_when_to_ask_again(project, client, monkeypatch, no_worker)
 
 @pytest.fixture
 def no_worker(settings):
-    settings.TASKS = {"default": {"BACKEND": "django_tasks.backends.dummy.DummyBackend", "QUEUES": ["default"]}}
+    settings.RUN_JOBS_AT_ONCE = False
 
 
 def add_third_annotator(project):
