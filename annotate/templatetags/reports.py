@@ -14,7 +14,7 @@ from django.utils.safestring import mark_safe
 
 from annotate.base.reports.store import Shown
 from reg_core.report import FIGURE_FORMATS, TABLE_FORMATS, Cell, Column, Figure, Table, cell_parts
-from reg_core.report.layout import fits, lay_out
+from reg_core.report.layout import fits, lay_out, lay_out_panels
 
 register = template.Library()
 register.filter("fits", fits)
@@ -50,7 +50,7 @@ def show_table(context: template.Context, table: Table) -> dict[str, Any]:
 
 @register.inclusion_tag("reports/chart.html")
 def show_chart(figure: Figure) -> dict[str, Any]:
-    return {"figure": figure, "layout": lay_out(figure)}
+    return {"figure": figure, "layout": lay_out_panels(figure) if figure.kind == "lines" else lay_out(figure)}
 
 
 @register.filter

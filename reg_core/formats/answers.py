@@ -16,7 +16,7 @@ from reg_core.errors import InputError
 from reg_core.formats.labels import spelled_alike
 from reg_core.formats.scales import as_numbers, by_question
 from reg_core.formats.spreadsheet import MissingColumnsError, column_key, table_rows
-from reg_core.wording import count
+from reg_core.wording import count, left_out, listing
 
 Source = str | PathLike[str] | bytes
 
@@ -141,8 +141,78 @@ def read_rating_file(
         frame = frame[~is_other_screen].copy()
     ratings = {name: cells for scale in scales for name, cells in by_question(frame.pop(scale)).items()}
     frame = frame.assign(**{name: as_numbers(cells, missing, scale_points) for name, cells in ratings.items()})
-    notes += _join_spellings(frame)
+    notes += _join_spellings(frame, "system", "system")
     return Answers(frame, notes, list(ratings))
+
+
+def read_experiment_file(
+    source: Source,
+    outcome: str,
+    factors: Sequence[str],
+    *,
+    success: str = "",
+    participant: str = "participant",
+    text: str = "text",
+    missing: Collection[str] = (),
+    scale_points: str = "",
+    encoding: str = "utf-8",
+) -> Answers:
+    """Read `participant`, `text`, the outcome and the factors of an experiment's test items.
+
+    Without a column named text, one named item serves. The outcome is numbers, unless `success` is one of its values.
+    """
+    columns = {name: name for name in (outcome, *factors)}
+    if len(columns) <= len(factors) or columns.keys() & {"participant", "text"}:
+        raise InputError("the outcome and each factor need a column of their own, not called participant or text")
+    columns |= {"participant": participant} if participant else {}
+    read = partial(_read, source, context={}, optional=["purpose", "status", "scale"], encoding=encoding)
+    try:
+        frame = read(columns | {"text": text}) if text else read(columns).assign(text="all")
+    except MissingColumnsError as error:
+        if text != "text" or "item" not in map(column_key, error.header):
+            raise
+        frame = read(columns | {"text": "item"})
+    frame, notes = _test_answers(frame, outcome, factors)
+    for factor in factors:
+        notes += _join_spellings(frame, factor, f"level of {factor}")
+    if success:
+        frame[outcome] = _spelled_as(frame[outcome], success)
+    else:
+        try:
+            frame[outcome] = as_numbers(frame[outcome], missing, scale_points)
+        except InputError as error:
+            raise InputError(f"{error}. For the share of one answer, name that answer (--success)") from None
+    return Answers(frame, notes)
+
+
+def _test_answers(frame: pd.DataFrame, outcome: str, factors: Sequence[str]) -> tuple[pd.DataFrame, list[str]]:
+    """Leave out fillers and practice, and what a study's own export says does not count."""
+    about = {name: frame[name].str.casefold() for name in ("purpose", "status") if name not in (outcome, *factors)}
+    is_filler = (frame[list(factors)] == "").all(axis="columns")
+    if "purpose" in about:
+        is_filler |= about["purpose"].isin(["filler", "practice"])
+    notes = [left_out(int(is_filler.sum()), "row", "of fillers or practice, or with no level of any factor")]
+    frame = frame[~is_filler]
+    if "status" in about and (is_counted := about["status"][~is_filler] == "counted").any():
+        notes.append(left_out(int((~is_counted).sum()), "row", "whose status is not “counted”"))
+        frame = frame[is_counted]
+        if "scale" not in (outcome, *factors) and frame["scale"].nunique() > 1:
+            raise InputError("the answers are on several scales; keep the rows of one, or name scale as a factor")
+    if frame.empty:
+        raise InputError("every row is a filler or practice, or has no level of any factor")
+    return frame.copy(), [note for note in notes if note]
+
+
+def _spelled_as(answers: pd.Series, success: str) -> pd.Series:
+    """The answers, with this spelling for each that is the success, as TRUE is true and 1.0 is 1."""
+
+    def key(answer: str) -> str:
+        return unicodedata.normalize("NFC", answer).strip().casefold().removesuffix(".0")
+
+    given = [answer for answer in answers.unique() if answer]
+    if not (same := [answer for answer in given if key(answer) == key(success)]):
+        raise InputError(f"no answer in {answers.name} is {success!r}; it has {listing(sorted(given), 10)}")
+    return answers.mask(answers.isin(same), success)
 
 
 def _layout(error: MissingColumnsError, text: str, system: str) -> str:
@@ -163,15 +233,15 @@ def _refuse_unnamed_people(frame: pd.DataFrame, error: MissingColumnsError, used
         raise InputError(f'{error}. Name the column of participants, or leave that name empty (--participant "")')
 
 
-def _join_spellings(frame: pd.DataFrame) -> list[str]:
-    """Give each system its commonest spelling, unless someone rated both spellings on one text."""
+def _join_spellings(frame: pd.DataFrame, column: str, noun: str) -> list[str]:
+    """Give each system or level its commonest spelling, unless someone rated both spellings on one text."""
     notes = []
-    for spellings in spelled_alike(frame["system"]):
-        is_spelling = frame["system"].isin(spellings)
-        passages = frame.loc[is_spelling].filter(["participant", "text", "system"]).drop_duplicates()
-        if not passages.drop(columns="system").duplicated().any():
-            frame.loc[is_spelling, "system"] = spellings[0]
-            notes.append(f"These spellings were read as one system: {' / '.join(spellings)}.")
+    for spellings in spelled_alike(frame[column]):
+        is_spelling = frame[column].isin(spellings)
+        passages = frame.loc[is_spelling].filter(["participant", "text", column]).drop_duplicates()
+        if not passages.drop(columns=column).duplicated().any():
+            frame.loc[is_spelling, column] = spellings[0]
+            notes.append(f"These spellings were read as one {noun}: {' / '.join(spellings)}.")
     return notes
 
 

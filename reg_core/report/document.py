@@ -158,8 +158,8 @@ def _read_table(record: Mapping[str, Any]) -> Table:
 
 def _read_figure(record: Mapping[str, Any]) -> Figure:
     series = tuple(map(_read_series, record["series"]))
-    parts = {"categories": tuple(record["categories"]), "series": series, "notes": tuple(record["notes"])}
-    return Figure(**{**record, **parts})
+    lists = {key: tuple(record.get(key, ())) for key in ("categories", "notes", "panels")}
+    return Figure(**{**record, **lists, "series": series})
 
 
 def _read_series(record: Mapping[str, Any]) -> Series:

@@ -33,15 +33,19 @@ class Figure:
     - `diverging`: the same for series that run from low to high, with the middle of the scale lined up;
     - `grouped`: a bar for each series;
     - `intervals`: a dot with its interval for each series.
+
+    In `lines`, an interaction plot, the categories stand side by side, and a line joins each series' dots.
     """
 
     slug: str
     title: str
     reading: str  # one plain sentence on how to read it, which also serves as its alternative text
-    kind: Literal["stacked", "diverging", "grouped", "intervals"]
+    kind: Literal["stacked", "diverging", "grouped", "intervals", "lines"]
     categories: Sequence[str]
     series: Sequence[Series]
     axis: str = ""  # what the values measure
     notes: Sequence[str] = ()
     percent: bool = False  # the values of a `grouped` or `intervals` chart are fractions of 1
     reference: float | None = None  # where such a chart has a line, as at chance
+    across: str = ""  # what the categories of `lines` are levels of
+    panels: Sequence[str] = ()  # the titles of equal runs of those categories, each of which is drawn apart

@@ -89,9 +89,12 @@ class Contrast(_Data):
     first: str = ""
     second: str = ""
     factors: tuple[str, ...] = ("system",)
+    at: dict[str, str] = {}  # the levels at which other factors stay; otherwise it averages over them
     estimate: _Estimate
     null: float = 0
     se: float | None = None
+    f: float | None = None  # of a joint test, which has no estimate
+    numerator_df: float | None = None
     df: float | None = None
     p: float | None = None
     p_adjusted: float | None = None  # for the other tests of its family, if it has one

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from itertools import accumulate, cycle
+from itertools import accumulate, cycle, pairwise
 from typing import NamedTuple
 
 from reg_core.report.cells import one_line
@@ -40,6 +40,30 @@ class Layout(NamedTuple):
     is_split: bool  # a line is one bar in parts, each with its text inside; otherwise the text stands beside the line
 
 
+class Dot(NamedTuple):
+    """A value and its interval in an interaction plot. Heights are measured from the top."""
+
+    colour: Colour
+    x: float
+    y: float
+    top: float
+    bottom: float
+    text: str
+
+
+class Panel(NamedTuple):
+    title: str
+    categories: list[str]
+    dots: list[Dot]
+    joins: list[tuple[Dot, Dot]]
+
+
+class Panels(NamedTuple):
+    panels: list[Panel]
+    ticks: list[tuple[float, str]]
+    legend: list[tuple[Colour, str]]
+
+
 # Neighbours differ in lightness, so they stay apart in grey print and for colour-blind readers.
 _COLOURS = (
     Colour("#2b6cb0", "white"),
@@ -59,6 +83,33 @@ def lay_out(figure: Figure) -> Layout:
     if figure.kind in ("stacked", "diverging"):
         return _split_bars(figure, legend)
     return _values_on_an_axis(figure, legend)
+
+
+def lay_out_panels(figure: Figure) -> Panels:
+    """An interaction plot. The series stand a little apart, so that their intervals do not hide each other."""
+    legend = [(colour, one_line(one.label)) for colour, one in zip(_series_colours(figure), figure.series, strict=True)]
+    shown = [value for one in figure.series for value in (*one.values, *one.lows, *one.highs) if value is not None]
+    place, ticks = _axis(shown, figure.percent)
+    titles = figure.panels or [""]
+    width = len(figure.categories) // len(titles)
+
+    def dot(number: int, row: int) -> Dot | None:
+        series, (colour, name) = figure.series[number], legend[number]
+        if (value := series.values[row]) is None:
+            return None
+        shift = (number - (len(legend) - 1) / 2) * min(0.09, 0.6 / len(legend))
+        heights = [1 - place(end) for end in (value, series.lows[row], series.highs[row]) if end is not None]
+        text = f"{name}, {one_line(figure.categories[row])}: {_in_figures(value, figure.percent)}"
+        return Dot(colour, (row % width + 0.5 + shift) / width, heights[0], min(heights), max(heights), text)
+
+    panels = []
+    for first, title in zip(range(0, len(figure.categories), width), titles, strict=True):
+        rows = range(first, first + width)
+        lines = [[dot(number, row) for row in rows] for number in range(len(legend))]
+        joins = [(start, end) for line in lines for start, end in pairwise(line) if start and end]
+        dots = [each for line in lines for each in line if each]
+        panels.append(Panel(one_line(title), [one_line(figure.categories[row]) for row in rows], dots, joins))
+    return Panels(panels, [(1 - height, label) for height, label in ticks], legend)
 
 
 def fits(mark: Mark) -> bool:
@@ -106,7 +157,7 @@ def _values_on_an_axis(figure: Figure, legend: list[tuple[Colour, str]]) -> Layo
                 if (value := series.values[row]) is None:
                     yield Line(label, [])
                     continue
-                text = f"{value:z.1%}" if figure.percent else f"{value:z,.{0 if abs(value) >= 100 else 2}f}"
+                text = _in_figures(value, figure.percent)
                 ends = (0,) if has_bars else (*series.lows[row : row + 1], *series.highs[row : row + 1])
                 places = [place(end) for end in (value, *ends) if end is not None]
                 dot = None if has_bars else place(value)
@@ -114,6 +165,10 @@ def _values_on_an_axis(figure: Figure, legend: list[tuple[Colour, str]]) -> Layo
 
     reference = None if figure.reference is None else place(figure.reference)
     return Layout(list(lines()), ticks, legend if len(legend) > 1 else [], reference, is_split=False)
+
+
+def _in_figures(value: float, percent: bool) -> str:
+    return f"{value:z.1%}" if percent else f"{value:z,.{0 if abs(value) >= 100 else 2}f}"
 
 
 def _axis(values: list[float], percent: bool) -> tuple[Callable[[float], float], list[tuple[float, str]]]:

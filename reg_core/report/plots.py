@@ -1,6 +1,7 @@
 """Figures as files, drawn with matplotlib."""
 
 import io
+import math
 import textwrap
 import threading
 import warnings
@@ -13,7 +14,7 @@ from matplotlib.patches import Patch
 
 from reg_core.report.cells import one_line
 from reg_core.report.figure import Figure
-from reg_core.report.layout import Layout, Mark, fits, lay_out
+from reg_core.report.layout import Layout, Mark, Panels, fits, lay_out, lay_out_panels
 
 _STYLE: Any = {
     "font.size": 9,
@@ -35,19 +36,9 @@ _drawing = threading.Lock()  # matplotlib's settings are global, and the web ser
 
 def draw(figure: Figure, format: str) -> bytes:
     """SVG or PDF, the same bytes every time."""
-    layout = lay_out(figure)
     with _drawing, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        canvas = Canvas(
-            figsize=(6.3, 0.9 + (0.36 if layout.is_split else 0.26) * len(layout.lines)), layout="constrained"
-        )
-        axes = canvas.add_subplot()
-        _draw_axes(axes, layout, one_line(figure.axis))
-        for row, line in enumerate(layout.lines):
-            for mark in line.marks:
-                _draw_mark(axes, row, mark, layout.is_split)
-        if layout.legend:
-            _draw_legend(canvas, layout)
+        canvas = _draw_panels(figure) if figure.kind == "lines" else _draw_rows(figure)
         if figure.notes:
             notes = "\n".join(textwrap.fill(one_line(note), 115) for note in figure.notes)
             canvas.text(0.01, -0.02, notes, fontsize=7, va="top")
@@ -57,7 +48,44 @@ def draw(figure: Figure, format: str) -> bytes:
     return buffer.getvalue()
 
 
-def _draw_legend(canvas: Canvas, layout: Layout) -> None:
+def _draw_rows(figure: Figure) -> Canvas:
+    layout = lay_out(figure)
+    canvas = Canvas(figsize=(6.3, 0.9 + (0.36 if layout.is_split else 0.26) * len(layout.lines)), layout="constrained")
+    axes = canvas.add_subplot()
+    _draw_axes(axes, layout, one_line(figure.axis))
+    for row, line in enumerate(layout.lines):
+        for mark in line.marks:
+            _draw_mark(axes, row, mark, layout.is_split)
+    if layout.legend:
+        _draw_legend(canvas, layout)
+    return canvas
+
+
+def _draw_panels(figure: Figure) -> Canvas:
+    layout = lay_out_panels(figure)
+    columns = min(len(layout.panels), 3)
+    rows = math.ceil(len(layout.panels) / columns)
+    canvas = Canvas(figsize=(6.3 if columns > 1 else 4.6, 0.4 + 2.8 * rows), layout="constrained")
+    for number, panel in enumerate(layout.panels):
+        axes, width = canvas.add_subplot(rows, columns, number + 1), len(panel.categories)
+        labels = [textwrap.fill(name, max(70 // (width * columns), 6), max_lines=3) for name in panel.categories]
+        axes.set_xticks([(place + 0.5) / width for place in range(width)], labels)
+        axes.set_yticks([height for height, _ in layout.ticks], [label for _, label in layout.ticks])
+        axes.set(xlim=(0, 1), ylim=(1, 0), xlabel=one_line(figure.across), axisbelow=True)
+        axes.set_ylabel("" if number % columns else textwrap.fill(one_line(figure.axis), 45))
+        axes.set_title(panel.title, size=9)
+        axes.tick_params(length=0, pad=6, labelleft=not number % columns)
+        axes.grid(axis="y", color="#e4e7eb")
+        for start, end in panel.joins:
+            axes.plot([start.x, end.x], [start.y, end.y], color=start.colour.fill, clip_on=False)
+        for dot in panel.dots:
+            axes.plot([dot.x, dot.x], [dot.top, dot.bottom], color=dot.colour.fill, linewidth=1, clip_on=False)
+            axes.plot(dot.x, dot.y, "o", color=dot.colour.fill, clip_on=False)
+    _draw_legend(canvas, layout)
+    return canvas
+
+
+def _draw_legend(canvas: Canvas, layout: Layout | Panels) -> None:
     widths = [len(name) + 5 for _, name in layout.legend]
     columns = len(widths) if sum(widths) <= _LEGEND_WIDTH else max(1, _LEGEND_WIDTH // max(widths))
     # Matplotlib fills a legend column by column, but people read it row by row.

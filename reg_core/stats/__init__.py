@@ -7,6 +7,8 @@ from reg_core.stats.marks import disagreement
 
 if TYPE_CHECKING:
     from reg_core.stats.agreement import agreement_report as agreement_report
+    from reg_core.stats.analyses.effects import effects_file_report as effects_file_report
+    from reg_core.stats.analyses.effects import effects_report as effects_report
     from reg_core.stats.choices import choice_distribution as choice_distribution
     from reg_core.stats.choices import choice_report as choice_report
     from reg_core.stats.comparison import comparison_report as comparison_report
@@ -27,6 +29,8 @@ _MODULES = {
     "choice_distribution": "choices",
     "choice_report": "choices",
     "comparison_report": "comparison",
+    "effects_file_report": "analyses.effects",
+    "effects_report": "analyses.effects",
     "identification_report": "identification",
     "judge_file_report": "files",
     "judge_report": "judges",

@@ -122,7 +122,7 @@ class Analysis:
         )
         listed = list(rows)
         if _has_intervals(listed):
-            notes = [f"Intervals are 95%, and allow for differences between {self._sources}.", *notes]
+            notes = [f"Intervals are 95%, and allow for differences between {self.sources}.", *notes]
         return Table(slug, title, reading, columns, listed, signed, [note for note in notes if note])
 
     def report(
@@ -166,7 +166,7 @@ class Analysis:
             yield Caution(kind="few_texts", text=text)
 
     @property
-    def _sources(self) -> str:
+    def sources(self) -> str:
         if not self.is_two_way:
             return f"{self.unit}s"
         if self.units < MIN_CLUSTERS or self.unit == "judgement":
@@ -179,7 +179,7 @@ class Analysis:
             return ""
         if self.is_two_way:
             return (
-                f"Intervals are 95% intervals from cluster-robust standard errors that allow for {self._sources} "
+                f"Intervals are 95% intervals from cluster-robust standard errors that allow for {self.sources} "
                 "(Cameron, Gelbach and Miller 2011), with t on at most the smaller number of clusters less one."
             )
         return (
