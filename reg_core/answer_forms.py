@@ -90,8 +90,8 @@ class FormRule:
 
     def _agrees(self, pronoun: str) -> bool:
         """A company may be `they`, but no person is `it` and no thing is `he`."""
-        said, gender = english.pronoun_gender(pronoun), self._referent.gender
-        if said is None or said == gender:
+        said, gender = english.pronoun_gender(pronoun), self._referent.known_gender
+        if said is None or gender in (said, None):
             return True
         return said in ("male", "female") if gender == "unknown" else {said, gender} == {"neuter", "plural"}
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from reg_core.corpus import Entity, Gender, Mention, Option, Text, outermost
+from reg_core.corpus import Entity, Mention, Option, Text, outermost
 from reg_core.forms import TYPES
 from reg_core.languages import ENGLISH, Language, PronounLists, Referent, language_of
 from reg_core.realise import capitalise, lead_ins, starts_sentence
@@ -58,26 +58,23 @@ def shown_options(text: Text, pronouns: PronounLists | None = None) -> list[tupl
 def referent_of(text: Text, entity: Entity, chain: Sequence[Mention], pronouns: PronounLists | None = None) -> Referent:
     """What a text says of one of its entities, whose marks are `chain`."""
     name, description, subdomain, expressions = _evidence(text, entity, chain)
-    gender = gender_of(text, entity, chain)
-    return language_of(text.language, pronouns).describe(name, description, subdomain, expressions, gender)
+    language = language_of(text.language, pronouns)
+    gender = language.known_gender(subdomain, expressions, entity.gender)
+    return language.describe(name, description, subdomain, expressions, gender)
 
 
-def gender_of(text: Text, entity: Entity, chain: Sequence[Mention]) -> Gender | None:
-    """The entity's stated gender, or else the one that the text shows. None if it may be a person or a thing."""
-    if entity.gender not in (None, "unknown"):
-        return entity.gender
-    shown = language_of(text.language).sure_gender(*_evidence(text, entity, chain))
-    return shown if shown in ("male", "female") else entity.gender or shown
+def generic_options(referent: Referent, role: Role, apostrophe: str = "'", *, any_gender: bool = False) -> list[Option]:
+    """The options that need no text: names, the category noun, pronouns, and perhaps the empty option.
 
-
-def generic_options(referent: Referent, role: Role, apostrophe: str = "'") -> list[Option]:
-    """The options that need no text: names, the category noun, pronouns, and perhaps the empty option."""
+    The pronouns are those of its likeliest gender or, with `any_gender`, of every gender that it may have.
+    """
     language = referent.language
     # A corpus may name an entity by its only expression, such as `mě`, which fits no other role.
     names = [name for name in referent.names if name != name.lower() or not language.is_pronoun(name)]
     nominal = [Option(name, "name") for name in names]
     nominal += [Option(description, "common") for description in language.descriptions(referent)]
-    pronouns = [Option(word, "pronoun" if word else "empty") for word in language.pronouns_for(referent, role)]
+    words = (language.possible_pronouns if any_gender else language.pronouns_for)(referent, role)
+    pronouns = [Option(word, "pronoun" if word else "empty") for word in words]
     return [*_in_role(nominal, role, apostrophe, language), *pronouns]
 
 
@@ -128,7 +125,8 @@ def _generate(
     language = referent.language
     own = [option for used_role, option in used if used_role == role]
     nominal = [_bare(option, used_role, language) for used_role, option in used if option.type in _NOMINAL]
-    built = generic_options(referent, role, apostrophe) + _in_role(filter(None, nominal), role, apostrophe, language)
+    built = generic_options(referent, role, apostrophe, any_gender=True)
+    built += _in_role(filter(None, nominal), role, apostrophe, language)
     # The text's own `Wales'` stands for the rule's `Wales's`: the two side by side would show which is the author's.
     spelled = {_key(_bare(option, role, language) or option) for option in own if not option.emphatic}
     options = own + [option for option in built if _key(_bare(option, role, language) or option) not in spelled]

@@ -17,7 +17,7 @@ _MARKS = regex.compile(r"\p{M}")
 _WANTS_SPACE = regex.compile(r"[\p{Lu}\p{Ll}0-9,;.]")
 
 
-class Passage(NamedTuple):
+class Realisation(NamedTuple):
     text: str
     spans: tuple[Span, ...]  # one for each reference; an empty one sits at the start of the next word
 
@@ -40,7 +40,7 @@ def lead_ins(gaps: Sequence[str]) -> list[str]:
 
 def realise(
     gaps: Sequence[str], expressions: Sequence[str], names: str | Sequence[str] = "", language: str = ""
-) -> Passage:
+) -> Realisation:
     """Join a text's `gaps` with one expression for each slot. `names` is the entity's name, or one for each slot."""
     if isinstance(names, str):
         names = [names] * len(expressions)
@@ -63,7 +63,7 @@ def realise(
                 gap = _upper_first(gap)
         spans.append(Span(len(text), len(text) + len(written)))
         text += written + gap
-    return Passage(text, tuple(spans))
+    return Realisation(text, tuple(spans))
 
 
 def _wants_space(before: str, expression: str, language: Language) -> bool:

@@ -20,7 +20,8 @@ class Referent:
     language: "Language"
     names: tuple[str, ...]  # the full name first, then the shorter ones, each with its article if it takes one
     noun: str = ""  # "river"; "" when nothing says what it is
-    gender: Gender = "unknown"
+    gender: Gender = "unknown"  # the likeliest, for a model's features and for suggestions
+    known_gender: Gender | None = None  # what is settled, which alone may decide a pronoun
 
     @property
     def is_person(self) -> bool:
@@ -71,19 +72,23 @@ class Language:
         gender: Gender | None = None,
     ) -> Referent:
         """Work out a referent from its name, a text about it, expressions that refer to it, and its stated gender."""
-        return Referent(self, tuple(filter(None, [plain_name(name)])), gender=gender or "unknown")
+        return Referent(self, tuple(filter(None, [plain_name(name)])), gender=gender or "unknown", known_gender=gender)
 
-    def sure_gender(self, name: str, description: str, subdomain: str, expressions: Iterable[str]) -> Gender | None:
-        """The gender that the text leaves no real doubt about. None if it may be a person or a thing."""
-        return None
+    def known_gender(self, subdomain: str, expressions: Iterable[str], stated: Gender | None) -> Gender | None:
+        """The gender that is stated or settled. None if it may be a person or a thing."""
+        return stated
 
     def descriptions(self, referent: Referent) -> tuple[str, ...]:
         """Descriptions that need no text, such as `the river`."""
         return ()
 
     def pronouns_for(self, referent: Referent, role: Role) -> tuple[str, ...]:
-        """The pronouns to offer, with "" where the reference may be left out."""
+        """The pronouns for its likeliest gender, with "" where the reference may be left out."""
         return self.pronouns.get(role, ())
+
+    def possible_pronouns(self, referent: Referent, role: Role) -> tuple[str, ...]:
+        """The same for every gender that it may have."""
+        return self.pronouns_for(referent, role)
 
     def in_role(self, expression: str, role: Role | None, apostrophe: str = "'") -> str | None:
         """A name or description as the role needs it, or None where that cannot be built."""

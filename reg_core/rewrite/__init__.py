@@ -1,5 +1,6 @@
 """Rewriting a text with natural references. A system chooses, among the options that keep each sentence sound."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from random import Random
@@ -7,14 +8,14 @@ from random import Random
 from reg_core.corpus import Mention, Option, Text, outermost
 from reg_core.forms import RefType
 from reg_core.languages import ENGLISH, Gender, PronounLists, language_of
-from reg_core.options import distinct, gender_of, original_option, with_options
+from reg_core.options import distinct, original_option, with_options
 from reg_core.realise import capitalise, realise
 from reg_core.rewrite.constraints import Constraints, sentences_since_last
 from reg_core.rewrite.english import EnglishConstraints
 from reg_core.rewrite.repeats import mark_repeats
 from reg_core.slots import Context, Slot, examples_of, gaps
 from reg_core.systems.base import Generator, Prediction
-from reg_core.wording import count
+from reg_core.wording import count, in_prose
 
 __all__ = ["Reference", "Rewritten", "rewrite"]
 
@@ -38,6 +39,7 @@ class Rewritten:
     text: Text  # the new body, with a mark for each reference
     references: tuple[Reference, ...]
     notes: tuple[str, ...] = ()  # what held the rewriting back
+    unknown_genders: tuple[str, ...] = ()  # the names of the entities that could get no pronoun
 
 
 def rewrite(
@@ -51,7 +53,8 @@ def rewrite(
 ) -> Rewritten:
     """Choose anew each marked reference or, in an English text without marks, each repeat of the subject's name.
 
-    `gender` is the main subject's, for a text that does not show it. `context` is the one the system was trained with.
+    `gender` is the main subject's. An entity gets a pronoun only by a stated gender, its marked pronouns or the
+    subdomain. `context` is the one that the system was trained with.
     With a `seed`, each expression is drawn by its probability. Without one, the likeliest is taken.
     """
     given, english = text, language_of(text.language) is ENGLISH
@@ -68,7 +71,8 @@ def rewrite(
     dice = None if seed is None else Random(f"{seed}:{text.body}")
     predictions = system.predict(slots)
     odds, choices = _choose(slots, list(map(_odds, slots, predictions, originals)), dice)
-    notes = _notes(text, english)
+    unknown_genders = _unknown_genders(slots, constraints) if english else ()
+    notes = _notes(unknown_genders, english)
     if failed := sum(not prediction.is_answer for prediction in predictions):
         notes += (f"The model gave no answer for {count(failed, 'reference')}, where the text's own words stay.",)
     passage = realise(gaps(text), [choice.text for choice in choices], [slot.name for slot in slots], text.language)
@@ -78,7 +82,8 @@ def rewrite(
         shares = {capitalise(o.text, slot.before, slot.name, slot.language): own[o] / sum(own.values()) for o in own}
         written = passage.text[span.start : span.end]
         references.append(Reference(*span, text.expression(mention), written, choice.type, shares))
-    return Rewritten(replace(given, body=passage.text, mentions=tuple(mentions)), tuple(references), notes)
+    rewritten = replace(given, body=passage.text, mentions=tuple(mentions))
+    return Rewritten(rewritten, tuple(references), notes, unknown_genders)
 
 
 def _odds(slot: Slot, prediction: Prediction, original: Option) -> _Odds:
@@ -107,11 +112,19 @@ def _choose(slots: Sequence[Slot], odds: Sequence[_Odds], dice: Random | None) -
     return kept, choices
 
 
-def _notes(text: Text, english: bool) -> tuple[str, ...]:
+def _unknown_genders(slots: Sequence[Slot], constraints: Constraints) -> tuple[str, ...]:
+    references = Counter((slot.entity, slot.name) for slot in slots)
+    return tuple(
+        name
+        for (entity, name), number in references.items()
+        if number > 1 and constraints.referents[entity].known_gender in (None, "unknown")
+    )
+
+
+def _notes(unknown_genders: Sequence[str], english: bool) -> tuple[str, ...]:
     if not english:
         return ("Outside English, only marked subjects are rewritten, with the text's own names and pronouns.",)
-    subject = text.main_subject
-    chain = text.chains()[subject]
-    if len(chain) > 1 and gender_of(text, subject, chain) in (None, "unknown"):
-        return (f"The text does not show which pronouns “{subject.name}” takes, so none was brought in.",)
-    return ()
+    if not unknown_genders:
+        return ()
+    names = in_prose([f"“{name}”" for name in unknown_genders])
+    return (f"Nothing settles the pronouns for {names}, so none was brought in. State them, or mark one in the text.",)

@@ -7,10 +7,10 @@ from dataclasses import replace
 from reg_core.corpus import Option, Text
 from reg_core.languages import Gender, Referent
 from reg_core.languages.english.words import REFLEXIVE_PRONOUNS, RELATIVE_PRONOUNS, pronoun_gender, without_possessive
-from reg_core.options import gender_of, generic_options
+from reg_core.options import generic_options
 from reg_core.rewrite.constraints import FAR, Constraints, is_first, sentences_since_last
 from reg_core.roles import OBJECT, POSSESSIVE, SUBJECT
-from reg_core.slots import Slot, slot_entities
+from reg_core.slots import Slot
 from reg_core.tokens import opens_sentence, sentence_starts
 
 _NEAR = 60  # characters of context that the patterns look at
@@ -29,17 +29,18 @@ _GLOSSED = re.compile(r"\s*[(\[]|, (?:an?|the|or|also|officially|formerly|which|
 class EnglishConstraints(Constraints):
     def __init__(self, text: Text) -> None:
         super().__init__(text)
-        identifiers = slot_entities(text)
-        self._genders = {identifiers[each.id]: gender_of(text, each, chain) for each, chain in text.chains().items()}
+        self._genders = {entity: referent.known_gender for entity, referent in self.referents.items()}
         self._used = {without_possessive(text.expression(mention)).casefold() for mention in text.mentions}
 
     def allowed(self, slot: Slot, original: Option) -> list[Option]:
         referent, gender = self.referents[slot.entity], self._genders[slot.entity]
-        # The referent's gender is a guess where the text shows none, and no pronoun or surname may rest on a guess.
+        # No pronoun, surname or description may rest on a guess at what the entity is.
         referent = replace(referent, gender=gender or "neuter")
         generic = generic_options(referent, slot.role or SUBJECT)
         if gender is None:
-            generic = [option for option in generic if option.type != "pronoun"]
+            generic = [option for option in generic if option.type in ("name", "empty")]
+        elif gender == "plural":  # `they` may be people or things
+            generic = [option for option in generic if option.text not in ("which", "that")]
         if is_first(slot):
             return [original if original.type in ("name", "common") or not referent.names else generic[0]]
         if _is_fixed(original, slot):

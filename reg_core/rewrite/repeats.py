@@ -11,7 +11,7 @@ from dataclasses import replace
 from reg_core.corpus import Mention, Text
 from reg_core.languages import ENGLISH
 from reg_core.limits import MAX_MARKS_PER_TEXT
-from reg_core.options import gender_of, referent_of
+from reg_core.options import referent_of
 from reg_core.roles import OBJECT, POSSESSIVE, SUBJECT, Role
 from reg_core.systems.detector import suggest
 from reg_core.tokens import opens_sentence
@@ -36,7 +36,7 @@ def mark_repeats(text: Text) -> Text:
     suggested = suggest(text)
     roles = {mention.end: mention.role for mention in suggested if mention.type == "name"}
     referent = referent_of(text, subject, ())
-    is_person = gender_of(text, subject, ()) in ("male", "female", "unknown")
+    is_person = referent.known_gender in ("male", "female", "unknown")
     found = _opening(text, suggested)
     names = {subject.name, *(text.expression(mention) for mention in found if mention.role != POSSESSIVE)}
     names |= {name for name in referent.names if is_person or referent.names[0].startswith(name)}

@@ -10,7 +10,7 @@ from reg_core.formats.lines import read_json, write_json
 from reg_core.forms import RefType
 from reg_core.languages import ENGLISH, language_of
 from reg_core.languages.base import plain_name
-from reg_core.languages.english.words import RELATIVE_PRONOUNS
+from reg_core.languages.english.words import RELATIVE_PRONOUNS, pronoun_gender
 from reg_core.options import generic_options
 from reg_core.realise import capitalise
 from reg_core.roles import POSSESSIVE, SUBJECT
@@ -87,7 +87,9 @@ class _MostFrequent(System):
             category = categorise(option.text, option.type, slot)
             return [counts[category] for counts in lists], not option.emphatic
 
-        options = slot.options or _generic_options(slot)
+        options: Sequence[Option] = slot.options or _generic_options(slot)
+        if {"male", "female"} <= {pronoun_gender(option.text) for option in options}:
+            options = sorted(options, key=_generic_options(slot).count, reverse=True)  # a tie goes to the likeliest
         best = max(options, key=rank)
         return Prediction(capitalise(best.text, slot.before, slot.name, slot.language), best.type)
 

@@ -24,7 +24,7 @@ def rewrite(
     out: Annotated[Path, typer.Option(help="A .txt file for the words alone, or a corpus file with the marks too.")],
     gender: Annotated[
         Literal["male", "female", "neuter", "plural"] | None,
-        typer.Option(help="The main subjects' gender. By default, each text's own words say, or else none is used."),
+        typer.Option(help="The main subjects' gender. Without it, a pronoun needs marked ones or a subdomain."),
     ] = None,
     seed: Annotated[
         int | None, typer.Option(help="Draw each expression by its probability. By default, the likeliest is taken.")
@@ -42,10 +42,12 @@ def rewrite(
     protect_input(paths, out)
     loaded = load_model(model)
     notes: Counter[str] = Counter()
+    unsettled: set[str] = set()
 
     def change(text: "Text") -> "Text":
         rewritten = rewriting.rewrite(text, loaded.system, gender, loaded.info.context, seed=seed)
         notes.update(rewritten.notes)
+        unsettled.update(rewritten.unknown_genders)
         return rewritten.text
 
     with progress_bar("Rewriting") as advance:
@@ -54,7 +56,9 @@ def rewrite(
         run.write(out, format)
     run.notes += list(notes)[:_MOST_NOTES]
     if len(notes) > _MOST_NOTES:
-        run.notes.append(f"and the like for {len(notes) - _MOST_NOTES:,} more; --gender says which pronouns to use")
+        run.notes.append(f"and the like for {len(notes) - _MOST_NOTES:,} more")
+    if unsettled and not gender:
+        run.notes.append("--gender female, male, neuter or plural states the main subjects' gender")
     if run.texts and not run.marks:
         run.notes.append("no reference was found: a text without marks needs its subject's name as its title")
     run.finish(out, as_json)

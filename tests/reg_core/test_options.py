@@ -56,7 +56,7 @@ def test_inner_marks_get_no_options_and_other_entities_get_their_own():
     text = marked("Vale", "[s The port of Vale] faces Orrin.", "city")
     mentions = (*text.mentions, Mention(12, 16, "object", "name"), Mention(23, 28, "object", "name", "Orrin"))
     _, inner, other = with_options(replace(text, mentions=mentions)).mentions
-    assert (inner.options, texts(other.options)) == ((), ["Orrin", "it", "itself", "which"])
+    assert (inner.options, texts(other.options)) == ((), ["Orrin", "her", "him", "it", "which", "whom"])
 
 
 def test_most_of_grecs_plain_alternatives_are_found(shared_data):

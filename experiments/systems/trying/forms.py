@@ -6,6 +6,8 @@ from experiments.systems.trying.jobs import MAX_CONTEXT_LENGTH
 from reg_core import limits
 from reg_core.corpus import ROLES
 
+NOT_KNOWN = "none"
+
 
 def _passage_field(label: str, help_text: str = "", rows: int = 2) -> forms.CharField:
     widget = forms.Textarea({"rows": rows})
@@ -20,8 +22,22 @@ def _language_field() -> forms.CharField:
     )
 
 
+def _gender_field(help_text: str) -> forms.TypedChoiceField:
+    """No answer is ticked at first, and the browser asks for one."""
+    return forms.TypedChoiceField(
+        label="Pronouns",
+        required=False,
+        choices={"female": "she", "male": "he", "neuter": "it", "plural": "they", NOT_KNOWN: "Not known"},
+        coerce=lambda value: None if value == NOT_KNOWN else value,
+        empty_value=None,
+        widget=forms.RadioSelect({"required": True, "class": "inline"}),
+        help_text=help_text,
+    )
+
+
 class TryForm(forms.Form):
     name = forms.CharField(label="Entity’s name", max_length=limits.MAX_NAME_LENGTH)
+    gender = _gender_field("If not known, none is used, unless the subdomain settles it.")
     profile = _passage_field("Profile", "A few sentences about it, such as the opening of its Wikipedia article.", 3)
     before = _passage_field("Text before the reference", "Write earlier references to it as its name.")
     after = _passage_field("Text after the reference")
@@ -32,23 +48,13 @@ class TryForm(forms.Form):
 
 class RewriteForm(forms.Form):
     title = forms.CharField(label="Subject’s name", max_length=limits.MAX_NAME_LENGTH)
+    gender = _gender_field("If not known, the name stays, unless a marked pronoun or the subdomain settles it.")
     body = forms.CharField(
         label="Text",
         widget=forms.Textarea({"rows": 8}),
         max_length=limits.MAX_TEXT_LENGTH,
         help_text="Just repeat the name. Or mark the references yourself, with s, o or p for subject, object or "
         "possessive: [s She] met [p her] aunt and [s] left.",
-    )
-    gender = forms.ChoiceField(
-        label="Pronouns",
-        required=False,
-        choices={
-            "": "As the text shows, or else none",
-            "female": "she",
-            "male": "he",
-            "neuter": "it",
-            "plural": "they",
-        },
     )
     seed = forms.IntegerField(
         required=False,

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
 
@@ -15,14 +15,15 @@ from annotate.models import Job, Project
 from experiments.models.runs import TrainedModel
 from experiments.systems.comparing.passages import SWITCHES
 from experiments.systems.models.store import find_model, loaded, require_ready
-from reg_core.corpus import Gender, Option, Role
+from reg_core.corpus import Gender, Role
 from reg_core.errors import InputError
 from reg_core.languages import language_of
-from reg_core.options import distinct, generic_options
 from reg_core.records import Record, clean_string, mention_records, read_text, text_record
 from reg_core.rewrite import rewrite
+from reg_core.rewrite.reference import choose_reference
 from reg_core.roles import POSSESSIVE, SUBJECT
 from reg_core.slots import Neighbour, Slot
+from reg_core.systems.llm import LanguageModel
 
 MAX_CONTEXT_LENGTH = 10_000
 
@@ -39,6 +40,7 @@ def start_prediction(
     role: Role = SUBJECT,
     subdomain: str = "",
     language: str = "",
+    gender: Gender | None = None,
 ) -> Job:
     typed = {
         "name": clean_string(name, "the name"),
@@ -48,6 +50,7 @@ def start_prediction(
         "subdomain": clean_string(subdomain, "the subdomain"),
         "role": role,
         "language": clean_string(language, "the language"),
+        "gender": gender,
     }
     return _start(prediction_job, f"Trying {model.name}", model, user, typed=typed)
 
@@ -69,21 +72,18 @@ def own_jobs(project: Project, user: User, work: Callable[..., jobs.Outcome]) ->
 @jobs.named("try_prediction")
 def prediction_job(watch: jobs.Watch, project_id: int, model_id: int, typed: Record) -> jobs.Outcome:
     stored = find_model(model_id)
-    slot, model = typed_slot(**typed), loaded(stored)
-    if model.system.info.needs_options:
-        referent = language_of(slot.language, stored.project.pronouns).describe(
-            slot.name, f"{slot.profile}\n\n{slot.before}{slot.name}{slot.after}", slot.subdomain
-        )
-        options = generic_options(referent, typed["role"]) or [Option(slot.name, "name")]
-        slot = replace(slot, options=distinct(options, slot.name, slot.language))
-    (prediction,) = model.system.predict([slot])
+    system = loaded(stored).system
+    prediction, note = choose_reference(typed_slot(**typed), system, stored.project.pronouns)
     if not prediction.is_answer:
-        raise InputError(f"the model’s reply was no answer: {prediction.failure}")
+        samples = system.chat.unusable.samples if isinstance(system, LanguageModel) else []
+        said = "".join(f": “{reply}”" for _, reply in samples[:1])
+        raise InputError(f"the model’s reply was no answer ({prediction.failure}){said}. Send it again to ask again")
     result = {
         "expression": prediction.text,
         "type": prediction.type,
         "candidates": _candidates(prediction.probabilities),
         "tokens": [dict(zip(("token", *SWITCHES), token, strict=True)) for token in prediction.switches],
+        "notes": [note] if note else [],
     }
     return jobs.Outcome("The model has answered.", result=result)
 
@@ -106,7 +106,14 @@ def rewriting_job(
 
 
 def typed_slot(
-    name: str, before: str, after: str, profile: str, role: Role, subdomain: str, language: str = ""
+    name: str,
+    before: str,
+    after: str,
+    profile: str,
+    role: Role,
+    subdomain: str,
+    language: str = "",
+    gender: Gender | None = None,
 ) -> Slot:
     """A slot spaced as a corpus's would be, in whose contexts each repeat of the name is a reference."""
     space = language_of(language).space
@@ -120,7 +127,8 @@ def typed_slot(
         )
         for context in (before, after)
     )
-    return Slot(name, name, profile or name, before, after, role, (), subdomain, "typed", earlier, later, language)
+    profile = profile or name
+    return Slot(name, name, profile, before, after, role, (), subdomain, "typed", earlier, later, language, gender)
 
 
 def _start(work: Callable[..., jobs.Outcome], label: str, model: TrainedModel, user: User, **arguments: Any) -> Job:

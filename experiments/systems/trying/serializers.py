@@ -12,6 +12,11 @@ def _optional(limit: int, help_text: str = "") -> serializers.CharField:
     return serializers.CharField(default="", allow_blank=True, max_length=limit, help_text=help_text or None)
 
 
+def _gender() -> serializers.ChoiceField:
+    help_text = "Without it, a pronoun needs marked ones or a subdomain that settles it."
+    return serializers.ChoiceField(["male", "female", "neuter", "plural"], required=False, help_text=help_text)
+
+
 class TypedSlotSerializer(serializers.Serializer[None]):
     name = serializers.CharField(max_length=limits.MAX_NAME_LENGTH, help_text="The entity’s name.")
     profile = _optional(MAX_CONTEXT_LENGTH)
@@ -20,6 +25,7 @@ class TypedSlotSerializer(serializers.Serializer[None]):
     role = serializers.ChoiceField(ROLES, default=SUBJECT)
     language = _optional(limits.MAX_NAME_LENGTH, "A tag such as de. By default, English.")
     subdomain = _optional(limits.MAX_NAME_LENGTH)
+    gender = _gender()
 
 
 class TypedTextSerializer(serializers.Serializer[None]):
@@ -28,7 +34,7 @@ class TypedTextSerializer(serializers.Serializer[None]):
     mentions = MarksField(required=False, help_text="Without marks, the repeats of the title are rewritten.")
     profile = _optional(MAX_CONTEXT_LENGTH)
     subdomain = _optional(limits.MAX_NAME_LENGTH)
-    gender = serializers.ChoiceField(["male", "female", "neuter", "plural"], required=False)
+    gender = _gender()
     language = _optional(limits.MAX_NAME_LENGTH, "A tag such as de. By default, English.")
     seed = serializers.IntegerField(
         min_value=0, max_value=2**32 - 1, required=False, help_text="Draws each reference by its probability."
@@ -55,6 +61,7 @@ class _ChoiceSerializer(serializers.Serializer[None]):
 
 class PredictedSerializer(_ChoiceSerializer):
     tokens = SwitchedTokenSerializer(many=True, help_text="ProfileREG’s switch at each token.")
+    notes = serializers.ListField(child=serializers.CharField(), default=list)
 
 
 class RewrittenReferenceSerializer(_ChoiceSerializer):

@@ -13,7 +13,7 @@ from annotate.models import Job, Project
 from experiments.models.runs import TrainedModel
 from experiments.systems.comparing.passages import SWITCHES, tokens
 from experiments.systems.models.views import find_model
-from experiments.systems.trying.forms import RewriteForm, TryForm
+from experiments.systems.trying.forms import NOT_KNOWN, RewriteForm, TryForm
 from experiments.systems.trying.jobs import (
     own_jobs,
     prediction_job,
@@ -43,7 +43,7 @@ _CANDIDATES_SHOWN = 8
 def try_model(request: HttpRequest, project: Project, model_id: int) -> HttpResponse:
     model = find_model(project, model_id)
     job = _shown_job(request, model, prediction_job)
-    form = TryForm(posted(request), initial=job.arguments["typed"] if job else _SLOT)
+    form = TryForm(posted(request), initial=_typed_slot(job) if job else _SLOT)
     if form.is_valid():
         with errors_on(form):
             return _to_answer(request, start_prediction(model, signed_in(request), **form.cleaned_data))
@@ -61,9 +61,7 @@ def rewrite(request: HttpRequest, project: Project, model_id: int) -> HttpRespon
             typed = form.cleaned_data
             text = {"title": typed["title"], "subdomain": typed["subdomain"], "language": typed["language"]}
             text |= read_markup(typed["body"])
-            return _to_answer(
-                request, start_rewriting(model, signed_in(request), text, typed["gender"] or None, typed["seed"])
-            )
+            return _to_answer(request, start_rewriting(model, signed_in(request), text, typed["gender"], typed["seed"]))
     context: dict[str, Any] = {"project": project, "model": model, "form": form, "job": job}
     if job and job.result:
         record = {"body": job.result["body"], "mentions": job.result["references"]}
@@ -94,10 +92,15 @@ def _prediction(job: Job) -> dict[str, Any]:
     }
 
 
+def _typed_slot(job: Job) -> dict[str, Any]:
+    typed = job.arguments["typed"]
+    return typed | {"gender": typed.get("gender") or NOT_KNOWN}
+
+
 def _typed_text(job: Job) -> dict[str, Any]:
     text = job.arguments["text"]
     return text | {
         "body": write_markup(text),
-        "gender": job.arguments["gender"] or "",
+        "gender": job.arguments["gender"] or NOT_KNOWN,
         "seed": job.arguments.get("seed"),
     }

@@ -1,11 +1,12 @@
 """English, the one language with rules: for names, category nouns, gender, the possessive and emphatic forms."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 
 from reg_core.languages.base import Gender, Language, Referent
-from reg_core.languages.english.gender import sure_gender
-from reg_core.languages.english.referents import category_noun, guess_gender, names_of
+from reg_core.languages.english.gender import known_gender, likeliest_gender
+from reg_core.languages.english.referents import category_noun, names_of
 from reg_core.languages.english.words import (
     ARTICLES,
     DEMONSTRATIVES,
@@ -42,14 +43,15 @@ class English(Language):
         expressions: Iterable[str] = (),
         gender: Gender | None = None,
     ) -> Referent:
-        noun = category_noun(description, subdomain)
-        guess = guess_gender(name, description, subdomain, noun, expressions)
+        noun, expressions = category_noun(description, subdomain), list(expressions)
+        known = self.known_gender(subdomain, expressions, gender)
+        guess = likeliest_gender(name, description, subdomain, noun, expressions)
         if gender is None or (gender == "unknown" and guess in ("male", "female")):
             gender = guess
-        return Referent(self, names_of(name, description, noun, gender), noun, gender)
+        return Referent(self, names_of(name, description, noun, gender), noun, gender, known)
 
-    def sure_gender(self, name: str, description: str, subdomain: str, expressions: Iterable[str]) -> Gender | None:
-        return sure_gender(name, description, subdomain, expressions)
+    def known_gender(self, subdomain: str, expressions: Iterable[str], stated: Gender | None) -> Gender | None:
+        return known_gender(subdomain, expressions, stated)
 
     def descriptions(self, referent: Referent) -> tuple[str, ...]:
         return (f"the {referent.noun}",) if referent.noun and not referent.is_person else ()
@@ -59,6 +61,14 @@ class English(Language):
         if role == SUBJECT:
             return (*pronouns, "")
         return (*pronouns, *reflexive_pronouns(referent.gender)) if role == OBJECT else pronouns
+
+    def possible_pronouns(self, referent: Referent, role: Role) -> tuple[str, ...]:
+        """Where nothing says whether it is a person, both kinds, without the reflexives that would double the list."""
+        if referent.known_gender:
+            return self.pronouns_for(replace(referent, gender=referent.known_gender), role)
+        genders: list[Gender] = ["unknown", "neuter", referent.gender]
+        every = (word for gender in genders for word in self.pronouns_for(replace(referent, gender=gender), role))
+        return tuple(word for word in dict.fromkeys(every) if word not in REFLEXIVE_PRONOUNS)
 
     def in_role(self, expression: str, role: Role | None, apostrophe: str = "'") -> str:
         return possessive(expression, apostrophe) if role == POSSESSIVE else expression

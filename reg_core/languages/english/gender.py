@@ -1,112 +1,121 @@
-"""The gender that an English text leaves no real doubt about. A wrong pronoun is worse than none."""
+"""An English entity's gender: the one that is known, and the likeliest.
+
+Only the known one decides a pronoun in a text. The likeliest is a feature of saved rankers and detectors, so a change
+to it changes their predictions.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from collections.abc import Iterable
 
 from reg_core.languages.base import Gender, plain_name
-from reg_core.languages.english import nouns, referents
-from reg_core.languages.english.words import pronoun_gender
-from reg_core.tokens import sentence_starts
+from reg_core.languages.english.referents import PLACES, category_noun
+from reg_core.languages.english.words import pronoun_gender, word_set
+from reg_core.tokens import first_sentences
 
-_SENTENCES = 40  # that are read
-_MAJORITY = 3  # how many times commoner than the other `he` or `she` must be
-_HUMAN: tuple[Gender, ...] = ("male", "female")
-_OPENING_PRONOUN = re.compile(r"(?:[^,.]{1,40}, |(?:In|By|From|Since) \d{4} |Later |Then )?(\w+)\b")
-_HUMAN_PRONOUN = re.compile(r"\b(?:he|she|his|her|himself|herself)\b")
-_EMPTY_IT = re.compile(r"\b[Ii]t (?:is|was|has been) (?:\w+ ){1,2}(?:that|to)\b|\b[Ii]t (?:seems|appears|rains)")
-_FULL_NAME = re.compile(r"(?<!\bin )(?<!\bat )(?<!\bthe )(?<!\bfrom )(?<![\w.] [A-Z])\b[A-Z]\w+ [A-Z]\w+|\bby [A-Z]\w+")
-_NOUN_PHRASE = re.compile(r"\b(?:an?|the) ")
-_ADVERB = r"(?: (?:also|then|later|first|\w+ly))?"
-_WHAT_PEOPLE_DO = re.compile(
-    rf"{_ADVERB} (?:studied|graduated|married|(?:was|is) (?:born|educated|married)|grew up"
-    r"|enrolled)\b"
+_PEOPLE_SUBDOMAINS = word_set("person people persons biography biographies")
+_OCCUPATION = re.compile(
+    r"\w{3,}(?:ist|ician|ographer|rian)|\w*(?:writer|player|baller)|actor|architect|astronaut|athlete|author|coach"
+    r"|composer|diplomat|director|economist|engineer|explorer|inventor|lawyer|leader|manager|novelist|officer|painter"
+    r"|philosopher|pilot|poet|president|professor|scholar|sculptor|singer|soldier|teacher"
 )
-_WHAT_THINGS_DO = re.compile(
-    rf"{_ADVERB} (?:(?:is|was){_ADVERB} (?:located|situated|founded|built|established|manufactured|demolished)"
-    r"|flows|contains|consists|comprises|has a population)\b"
+_LIFE_DATES = re.compile(r"\(\s*(?:[^()]*[;,] )?(?:born|née|b\.) |\([^()]*\d{3,4}\s*[-–—][^()]*\d{3,4}\s*\)| was born ")
+_THING_WORDS = re.compile(
+    r"\b(?:Airport|Bay|Beach|Bridge|Center|City|College|County|Falls|Hall|Harbou?r|Hospital|Islands?|Lake|Land|Museum"
+    r"|Park|Peak|River|School|Square|Stadium|Station|Street|Tower|Town|University)\b"
 )
-_PLACED = re.compile(r"\b(?:located|situated|headquartered|founded|built|manufactured) (?:in|on|at|near|by)\b")
-_PLACE_NAME = re.compile(r"^(?:Mount|Mt\.|Lake|Cape) | (?:Mountain|River|Airport|University)$")
-_FULLER_NAME = re.compile(r".{0,300}?(?= (?:is|was) )")
-_PLURAL_OPENING = re.compile(r"(?: \([^()]*\))? (?:are|were) ")
+_MEN = word_set("king emperor prince duke lord pope man businessman statesman son father husband brother monk")
+_WOMEN = word_set("queen empress princess duchess lady actress woman businesswoman daughter mother wife sister nun née")
+# Given names and titles that are nearly always one gender's. Andrea, Jean, Kim and the like are left out.
+_MALE_NAMES = word_set(
+    """
+    Sir Lord King Prince Pope Mr Aaron Abdul Abraham Adam Adolf Ahmed Ahmet Akira Alan Albert Alberto Alessandro
+    Alexander Alfred Anders Andrei Andrew André Anthony Anton Antonio Arnold Arthur Barack Benjamin Bernard Bill Bob
+    Boris Brian Bruce Carl Carlo Carlos Charles Christopher Clifford Daniel David Dennis Diego Dmitri Donald Douglas
+    Edgar Edmund Eduardo Edward Edwin Emil Enrico Eric Erik Ernest Ernst Felipe Felix Ferdinand Fernando Francesco
+    Francisco Frank Franz François Fred Frederick Friedrich Fyodor Galileo Gary Geoffrey Georg George Georges Gerald
+    Giovanni Giuseppe Gordon Graham Gregory Gustav Hans Harold Harry Hassan Heinrich Henri Henrik Henry Herbert Hermann
+    Hiroshi Howard Hugh Hugo Ian Ibrahim Igor Immanuel Isaac Ivan Jack Jacob Jacques James Jason Javier Jeffrey Jim Joe
+    Johann Johannes John Jonathan Jorge Josef Joseph José Juan Julius Karl Keith Kenneth Kevin Konrad Kurt Lars Leo
+    Leonard Leonardo Louis Ludwig Luigi Luis Manuel Marco Marcus Mario Mark Martin Matthew Maurice Michael Miguel Mike
+    Mikhail Mohamed Mohammad Mohammed Muhammad Mustafa Napoleon Neil Nelson Nicholas Nicolas Niels Nikolai Noam Norman
+    Oliver Omar Oscar Otto Pablo Paolo Patrick Paul Pedro Peter Philip Philippe Pierre Pietro Rafael Ralph Raymond René
+    Ricardo Richard Robert Roberto Roger Ronald Rudolf Samuel Sergei Sigmund Stefan Stephen Steve Steven Stuart Theodore
+    Thomas Timothy Tom Victor Vincent Vladimir Walter Werner Wilhelm William Winston Wolfgang Yuri
+    """
+)
+_FEMALE_NAMES = word_set(
+    """
+    Dame Lady Queen Princess Mrs Ms Ada Agatha Agnes Aisha Alexandra Alice Amelia Amy Ana Angela Ann Anna Anne Astrid
+    Audrey Barbara Beatrice Beatrix Betty Carmen Caroline Catherine Charlotte Christina Christine Claire Clara Claudia
+    Deborah Diana Doris Dorothy Edith Eleanor Elena Elisabeth Elizabeth Ella Ellen Emily Emma Emmy Esther Eva Fatima
+    Florence Frances Frida Gabriela Gertrude Gloria Grace Greta Hannah Harriet Helen Helena Hillary Indira Ingrid Irene
+    Irina Isabel Isabella Jacqueline Jane Janet Jeanne Jennifer Jessica Josephine Judith Julia Julie Karen Kate
+    Katharine Katherine Kathleen Laura Linda Lisa Lise Louisa Louise Lucy Margaret Maria Marie Marilyn Martha Mary María
+    Maya Michelle Monica Nadia Nancy Naomi Natalia Nina Olga Olivia Patricia Rachel Rebecca Rita Rosa Rosalind Ruth
+    Sandra Sara Sarah Serena Sofia Sonia Sophia Sophie Susan Sylvia Teresa Theresa Ursula Valentina Vera Victoria
+    Virginia Yoko
+    """
+)
 
 
-def sure_gender(name: str, description: str, subdomain: str = "", expressions: Iterable[str] = ()) -> Gender | None:
-    """From the text's own pronouns first. "unknown" is surely a person, and None may be a person or a thing."""
-    if marked := referents.gender_of_expressions(expressions):
+def known_gender(subdomain: str, expressions: Iterable[str], stated: Gender | None) -> Gender | None:
+    """The stated gender, or else what the entity's own pronouns or the subdomain settle.
+
+    "unknown" is surely a person, and None may be a person or a thing.
+    """
+    if stated and stated != "unknown":
+        return stated
+    # Of `Etna itself`, the pronoun counts. Of `her father`, it does not.
+    words = [each.rpartition(" ")[2] if each.endswith(("self", "selves")) else each for each in expressions]
+    marked = Counter(filter(None, map(pronoun_gender, words)))
+    if len(marked) == 1 or marked.keys() == {"neuter", "plural"}:  # a club is both `it` and `they`
+        return max(sorted(marked), key=marked.__getitem__)
+    if stated or marked.keys() == {"male", "female"} or subdomain.strip().lower() in _PEOPLE_SUBDOMAINS:
+        return "unknown"
+    return "neuter" if category_noun("", subdomain) else None
+
+
+def likeliest_gender(name: str, description: str, subdomain: str, noun: str, expressions: Iterable[str]) -> Gender:
+    """From the best evidence that there is: its own pronouns, its noun, the description's pronouns, a given name."""
+    marked = _commonest_gender(expressions)
+    if marked and marked != "unknown":
         return marked
-    name, noun = plain_name(name), referents.category_noun(description, subdomain)
-    starts = sentence_starts(description[: 500 * _SENTENCES])[: _SENTENCES + 1]
-    sentences = [description[start:end] for start, end in pairwise([*starts, starts[-1] + 1000])]
-    if not name or referents.category_noun("", subdomain):
-        return "neuter" if name else None
-    words = "|".join(map(re.escape, [name, *name.partition(", ")[0].split()]))
-    named = re.compile(rf"(?:The )?(?:(?:[A-Z][\w.-]* ){{0,3}}(?:{words})(?!\w))+")
-    said = [sentence[found.end() :] for sentence in sentences if (found := named.match(sentence))]
-    used = Counter(_own_pronouns(sentences, named, name, noun))
-    person, thing = _is_person(name, noun, subdomain, sentences[0], said), _is_thing(name, noun, sentences[0], said)
-    human = used["male"] + used["female"]
-    if human and (person or (not thing and human > used["neuter"])):
-        return next((gender for gender in _HUMAN if used[gender] >= _MAJORITY * (human - used[gender])), "unknown")
-    if person:
-        return "unknown" if used["plural"] else nouns.gender_of(noun) or referents.gender_of_name(name) or "unknown"
-    if said and _PLURAL_OPENING.match(said[0]):
-        return "plural"
-    # One `It` may be anything that the last sentence mentioned, so it does not outweigh a name like a person's.
-    like_a_person = re.fullmatch(r"[A-Z]\S+(?: \S+){1,3}", name) and len(_NOUN_PHRASE.findall(sentences[0])) > 1
-    if thing or used["neuter"] > bool(like_a_person):
+    if noun in PLACES.values():
         return "neuter"
-    # Ships, pubs and novels have people's names too, so a given name decides only where nothing is defined.
-    return None if re.search(r" (?:is|was) (?:an?|the) ", sentences[0]) else referents.gender_of_name(name)
+    if noun in _MEN | _WOMEN:
+        return "male" if noun in _MEN else "female"
+    opening = first_sentences(description, 1)
+    used = Counter(pronoun_gender(word) for word in re.findall(r"\w+", description))
+    human, given = used["male"] + used["female"], _gender_of_name(name)
+    signs = (
+        marked,
+        subdomain.strip().lower() in _PEOPLE_SUBDOMAINS or _OCCUPATION.fullmatch(noun),
+        _LIFE_DATES.search(opening) and (given or used["neuter"] <= human),
+        given and not _THING_WORDS.search(name) and (not noun or noun.endswith(("er", "or", "ant", "ian"))),
+        human > 2 * used["neuter"] + 1,
+    )
+    if not any(signs):
+        return "plural" if re.match(r"(?:(?!\b(?:is|was)\b).)*\b(?:are|were) ", opening) else "neuter"
+    if " née " in opening:
+        return "female"
+    # A stray `his` may be anyone's, so it takes several pronouns to outweigh a given name.
+    if abs(used["male"] - used["female"]) > (2 if given else 0):
+        return "male" if used["male"] > used["female"] else "female"
+    return given or "unknown"
 
 
-def _is_person(name: str, noun: str, subdomain: str, opening: str, said: list[str]) -> bool:
-    if subdomain.strip().lower() in referents.PEOPLE_SUBDOMAINS or nouns.is_person(noun):
-        return True
-    if nouns.is_thing(noun):
-        return False
-    lived = referents.LIFE_DATES.search(opening) and ("born" in opening or referents.gender_of_name(name))
-    return bool(lived or (noun and f" {noun} who " in opening) or any(map(_WHAT_PEOPLE_DO.match, said)))
+def _commonest_gender(expressions: Iterable[str]) -> Gender | None:
+    """Of the pronouns among them. Options for every gender alike say nothing."""
+    known = Counter(filter(None, map(pronoun_gender, expressions)))
+    commonest = max(sorted(known), key=known.__getitem__, default=None)
+    if commonest == "female" and known["male"] == known["female"]:
+        return None if known["neuter"] == known["male"] else "unknown"
+    return commonest
 
 
-def _is_thing(name: str, noun: str, opening: str, said: list[str]) -> bool:
-    if nouns.is_thing(noun) or _PLACE_NAME.search(name) or any(map(_WHAT_THINGS_DO.match, said)):
-        return True
-    placed = noun and _PLACED.match(opening.partition(f" {noun} ")[2])
-    return bool(placed or opening.startswith(f"The {name}") or (not noun and referents.THING_WORDS.search(name)))
-
-
-def _own_pronouns(sentences: list[str], named: re.Pattern[str], name: str, noun: str) -> Iterator[Gender]:
-    """The genders of the pronouns that carry on from the name, where nobody else could be meant."""
-    on_topic = False
-    rivals: set[Gender] = set()
-    for index, sentence in enumerate(sentences):
-        opening = _OPENING_PRONOUN.match(sentence)
-        gender = pronoun_gender(sentence.partition(" ")[0]) or (opening and pronoun_gender(opening[1]))
-        if found := named.match(sentence):
-            on_topic, sentence = True, sentence[found.end() :]
-            if not index and (fuller := _FULLER_NAME.match(sentence)):
-                sentence = sentence[fuller.end() :]  # middle names and translations are no rivals
-            for own in list(_HUMAN_PRONOUN.finditer(sentence))[:1]:  # `Vale began her career`
-                if (said := pronoun_gender(own[0])) and said not in _rivals(sentence[: own.start()], name, noun):
-                    yield said
-        elif gender and on_topic and gender not in rivals and not _EMPTY_IT.search(sentence):
-            yield gender
-        else:
-            on_topic = False
-        rivals = _rivals(sentence, name, noun)
-
-
-def _rivals(words: str, name: str, noun: str) -> set[Gender]:
-    """The genders of the other people that some words may mention."""
-    rivals: set[Gender] = set()
-    for word in set(re.findall(r"\w+", words)) - {noun, *name.split()}:
-        if gender := nouns.gender_of(word) or referents.gender_of_given_name(word):
-            rivals.add(gender)
-    for other in _FULL_NAME.findall(words):
-        known = referents.gender_of_name(other)
-        if not known and other not in name and not referents.THING_WORDS.search(other):
-            rivals.update(_HUMAN)
-    return rivals
+def _gender_of_name(name: str) -> Gender | None:
+    first, _, rest = plain_name(name).partition(" ")
+    if not rest:
+        return None
+    return "male" if first in _MALE_NAMES else "female" if first in _FEMALE_NAMES else None

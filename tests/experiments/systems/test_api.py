@@ -48,7 +48,10 @@ def test_a_typed_slot_is_answered_at_its_location(client, ranker):
 def test_a_typed_slot_in_another_language_gets_no_english(client, ranker):
     slot = {"name": "李白", "before": "诗人李白生于碎叶。", "after": "喜欢饮酒。", "language": "zh"}
     result = client.get(post(client, f"models/{ranker.pk}/predict/", slot)["Location"]).json()["result"]
-    assert {each["expression"] for each in result["candidates"]} == {"李白", "他", "她", "它", "他们", ""}
+    assert {each["expression"] for each in result["candidates"]} == {"李白", ""}
+    assert "Nothing settles the pronouns" in result["notes"][0]
+    stated = client.get(post(client, f"models/{ranker.pk}/predict/", slot | {"gender": "male"})["Location"]).json()
+    assert {each["expression"] for each in stated["result"]["candidates"]} == {"李白", "他", ""}
 
 
 @pytest.mark.parametrize("system", [name for name in SYSTEMS if not SYSTEMS[name].asks_server])

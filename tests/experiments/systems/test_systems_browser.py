@@ -108,12 +108,14 @@ def test_a_model_is_tried_on_a_phone_and_every_page_is_accessible(open_page, cor
         assert_accessible(page)
 
     page.goto(f"{PAGE}{model}try/")
+    page.get_by_label("she", exact=True).check()
     press(page, "Choose the reference")
     expect(page.locator("#answer .passage")).to_have_text("Mira Voss was born in Leiden. In 1902 she moved to Java.")
     assert_accessible(page)
 
     follow(page, "Rewrite a text")
     page.get_by_label("Text", exact=True).fill("Mira Voss was a poet. Mira Voss taught. She left.")
+    page.get_by_label("she", exact=True).check()
     press(page, "Rewrite")
     expect(page.locator("#answer .passage")).to_have_text("Mira Voss was a poet. She taught. She left.")
     assert_accessible(page)

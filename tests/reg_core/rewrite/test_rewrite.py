@@ -1,15 +1,21 @@
 from dataclasses import replace
+from itertools import product
 
 import pytest
 
 from reg_core.corpus import Mention, Text
+from reg_core.languages.english.words import PRONOUNS
 from reg_core.rewrite import rewrite
-from reg_core.systems import Prediction, create
+from reg_core.rewrite.reference import choose_reference
+from reg_core.slots import Slot
+from reg_core.systems import Prediction, SystemInfo, create
 from tests.reg_core.systems.detector.marked import marked
 
 
 class Prefers:
     """Takes the shortest option of the first type that it can, so that only the constraints hold it back."""
+
+    info = SystemInfo(options="required")
 
     def __init__(self, *types):
         self.types = [*types, "empty", "pronoun", "common", "name"]
@@ -29,7 +35,7 @@ def rewritten(title, source, subdomain="", prefer=(), **settings):
 
 def test_repeats_of_the_name_become_natural_references():
     body = "Ada Vale was a poet. Ada Vale lived here and Ada Vale taught. Ada Vale’s pupils loved Ada Vale."
-    result = rewrite(Text("1", "Ada Vale", body), Prefers())
+    result = rewrite(Text("1", "Ada Vale", body), Prefers(), "female")
     assert result.text.body == "Ada Vale was a poet. She lived here and taught. Her pupils loved her."
     assert [result.text.expression(mention) for mention in result.text.mentions] == [
         "Ada Vale",
@@ -77,19 +83,24 @@ def test_a_noun_or_short_name_is_not_brought_in_where_the_text_lacks_it():
 
 def test_a_name_is_not_given_twice_running():
     source = "[s Ada Vale] was a poet. [s Ada Vale] taught. [s Ada Vale] left."
-    assert rewritten("Ada Vale", source, prefer=["name"]) == "Ada Vale was a poet. She taught. Vale left."
+    assert (
+        rewritten("Ada Vale", source, prefer=["name"], gender="female") == "Ada Vale was a poet. She taught. Vale left."
+    )
 
 
 def test_a_person_of_unknown_gender_gets_no_pronoun_unless_told():
     source = "[s Kim Vale] is a poet. [s Kim Vale] teaches."
-    assert rewritten("Kim Vale", source) == "Kim Vale is a poet. Vale teaches."
+    assert rewritten("Kim Vale", source) == "Kim Vale is a poet. Kim Vale teaches."
+    assert rewritten("Kim Vale", source, "people") == "Kim Vale is a poet. Vale teaches."
     assert rewritten("Kim Vale", source, gender="male") == "Kim Vale is a poet. He teaches."
 
 
 def test_a_pronoun_does_not_follow_a_rival_of_its_gender():
     text = marked("Ada Vale", "[s Ada Vale] met Eva Orrin. [s Ada Vale] left.")
     rival = Mention(13, 22, "object", "name", "Eva Orrin")
-    assert rewrite(replace(text, mentions=(*text.mentions, rival)), Prefers()).text.body.endswith("Vale left.")
+    assert rewrite(replace(text, mentions=(*text.mentions, rival)), Prefers(), "female").text.body.endswith(
+        ". Vale left."
+    )
 
 
 @pytest.mark.parametrize(
@@ -102,7 +113,7 @@ def test_other_things_that_share_the_name_are_left_alone(other):
 
 
 def test_a_name_with_a_comma_is_replaced_whole():
-    text = Text("1", "Vale, Ohio", "Vale, Ohio is a town. Vale, Ohio has a port.")
+    text = Text("1", "Vale, Ohio", "Vale, Ohio is a town. Vale, Ohio has a port.", "city")
     assert rewrite(text, Prefers()).text.body == "Vale, Ohio is a town. It has a port."
 
 
@@ -118,7 +129,7 @@ def test_a_system_that_ignores_the_options_changes_nothing_that_they_forbid():
 
 @pytest.mark.parametrize("title", ["notes", "ada vale", "Ada Vale (poet)"])
 def test_the_subject_is_found_whatever_its_file_is_called(title):
-    result = rewrite(Text("1", title, "Ada Vale was a poet. Ada Vale taught."), Prefers()).text
+    result = rewrite(Text("1", title, "Ada Vale was a poet. Ada Vale taught."), Prefers(), "female").text
     assert (result.title, result.body) == (title, "Ada Vale was a poet. She taught.")
 
 
@@ -127,26 +138,60 @@ def test_a_subject_owns_things_by_a_pronoun():
     assert rewritten("Ada Vale", source, prefer=["name"]).endswith("lives in her house.")
 
 
+def test_no_name_noun_or_unmarked_pronoun_brings_in_a_pronoun():
+    names = ["Mary Hall", "Sony Walkman", "Kari Nord", "Henry Dahl", "Mount Orrin", "Queen Mary"]
+    nouns = ["nurse", "player", "ship", "actress", "city", "novelist who was born in 1950"]
+    for name, noun, aside in product(names, nouns, ["", " She is tall.", " He left.", " It is old."]):
+        body = f"{name} is a {noun}.{aside} {name} came to Bergen. {name}'s friends love {name}."
+        result = rewrite(Text("1", name, body), Prefers())
+        assert (result.text.body, result.unknown_genders) == (body, (name,))
+        assert f"Nothing settles the pronouns for “{name}”" in result.notes[0]
+
+
 @pytest.mark.parametrize(
-    ("opening", "subject"),
+    ("marks", "subdomain", "subject"),
     [
-        ("Kari Nord is a nurse in Oslo.", "Nord"),
-        ("Kari Nord is a glazier in Oslo.", "The glazier"),
-        ("Kari Nord is a glazier in Oslo. She is tall.", "She"),
-        ("Kari Nord is a glazier who began her work in Oslo.", "She"),
-        ("Kari Nord is a glazier at a firm. It is small.", "The glazier"),
-        ("Kari Nord is a nurse who works with Ola Hansen. He is tall.", "Nord"),
-        ("Kari Nord is a trawler. It is old.", "It"),
-        ("Kari Nord is a novel by Eva Holt. She is tall.", "The novel"),
+        ("[s She] is tall.", "", "She"),
+        ("[s It] is tall.", "", "It"),
+        ("[s Mary Hall himself] is tall.", "people", "He"),
+        ("[s Mary Hall] is tall.", "river", "It"),
+        ("[s He] is tall. [s She] is old. [s She] is kind.", "", "Hall"),
+        ("[s It] is tall. [s She] is old.", "", "Mary Hall"),
     ],
 )
-def test_a_pronoun_comes_only_from_what_the_text_shows(opening, subject):
-    body = f"{opening} Kari Nord came to Bergen."
-    if opening.count(".") > 1 and subject in ("She", "It"):
-        body = f"{opening} Kari Nord is known. Kari Nord came to Bergen."
-    result = rewrite(Text("1", "Kari Nord", body), Prefers())
-    assert result.text.body.endswith(f". {subject} came to Bergen.")
-    assert bool(result.notes) == (subject not in ("She", "It") and "novel" not in opening)
+def test_marked_pronouns_that_agree_or_a_subdomain_settle_it(marks, subdomain, subject):
+    source = f"[s Mary Hall] is a nurse. {marks} [s Mary Hall] came to Bergen."
+    assert rewritten("Mary Hall", source, subdomain).endswith(f". {subject} came to Bergen.")
+
+
+class Writes:
+    info = SystemInfo(options="unused")
+
+    def __init__(self, words):
+        self.words = words
+
+    def predict(self, slots):
+        return [Prediction(self.words, "pronoun", {self.words: 0.6, "It": 0.2, "Hall": 0.2})]
+
+
+@pytest.mark.parametrize(
+    ("system", "facts", "candidates", "expression"),
+    [
+        (Prefers("pronoun"), {"gender": "female"}, {"she", "who"}, "she"),
+        (Prefers("pronoun"), {"subdomain": "city"}, {"it", "which", "that"}, "it"),
+        (Prefers("pronoun", "name"), {}, set(), "Mary Hall"),
+        (Writes("She"), {"gender": "female"}, {"She"}, "She"),
+        (Writes("He"), {"gender": "female"}, set(), "Mary Hall"),
+        (Writes("She"), {}, set(), "Mary Hall"),
+        (Writes("Its"), {"role": "possessive"}, set(), "Mary Hall's"),
+        (Writes("Er"), {"language": "de"}, set(), "Mary Hall"),
+    ],
+)
+def test_a_single_reference_gets_only_a_pronoun_that_is_known_to_fit(system, facts, candidates, expression):
+    slot = Slot("m", "Mary Hall", "Mary Hall is a nurse.", "Mary Hall is a nurse. ", " works.", **facts)
+    prediction, note = choose_reference(slot, system)
+    assert (prediction.text, bool(note)) == (expression, not candidates)
+    assert {each for each in prediction.probabilities if each.lower() in PRONOUNS} == candidates
 
 
 def test_a_stated_gender_makes_a_person_of_any_subject():
@@ -157,8 +202,8 @@ def test_a_stated_gender_makes_a_person_of_any_subject():
 
 def test_a_seed_draws_among_the_allowed_options_and_always_alike():
     source = "[s Ada Vale] was a poet. [s Ada Vale] taught. [s Ada Vale] left."
-    drawn = [rewritten("Ada Vale", source, seed=seed) for seed in range(30)]
-    assert drawn == [rewritten("Ada Vale", source, seed=seed) for seed in range(30)]
+    drawn = [rewritten("Ada Vale", source, gender="female", seed=seed) for seed in range(30)]
+    assert drawn == [rewritten("Ada Vale", source, gender="female", seed=seed) for seed in range(30)]
     endings = [body.removeprefix("Ada Vale was a poet. She taught. ") for body in drawn]
     assert set(endings) <= {"She left.", "Vale left.", "Ada Vale left."}
     assert endings.count("She left.") > endings.count("Vale left.") > 0

@@ -36,3 +36,8 @@ def test_it_says_when_there_was_nothing_to_rewrite(rewrite):
 def test_the_input_is_never_overwritten(rewrite):
     with pytest.raises(InputError, match="is also the input"):
         rewrite("notes.txt", "--out", "notes.txt")
+
+
+def test_without_a_gender_the_name_stays_and_the_flag_is_named(rewrite):
+    assert "--gender" in rewrite("Kim Vale.txt", "--out", "new.txt").stderr
+    assert Path("new.txt").read_text().strip() == Path("Kim Vale.txt").read_text()
