@@ -1,5 +1,6 @@
 """Upper bounds on input, set well above what a real corpus holds."""
 
+MAX_SMALL_FILE_BYTES = 10 * 1024**2  # unpacked, of an upload that a web process reads; a worker reads the others
 MAX_UPLOAD_BYTES = 200 * 1024**2
 MAX_UNPACKED_BYTES = 1024**3
 MAX_LINES = 5_000_000

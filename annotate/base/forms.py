@@ -1,22 +1,57 @@
 """What every form view shares."""
 
 import re
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django import forms
 from django.conf import settings
 from django.contrib import messages
+from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, QueryDict
 
 from reg_core.errors import InputError
+from reg_core.formats.archives import open_zip
 from reg_core.formats.decoding import ENCODINGS, decode
-from reg_core.limits import MAX_NAME_LENGTH
+from reg_core.limits import MAX_NAME_LENGTH, MAX_SMALL_FILE_BYTES
 
 
 def posted(request: HttpRequest) -> QueryDict | None:
     """What to bind a form to."""
     return request.POST if request.method == "POST" else None
+
+
+def _unpacked_size(upload: UploadedFile) -> int:
+    """A zip or a workbook can unpack to a thousand times its size."""
+    try:
+        if not zipfile.is_zipfile(upload):
+            return upload.size or 0
+        with open_zip(upload) as archive:
+            return sum(member.file_size for member in archive.infolist())
+    finally:
+        upload.seek(0)
+
+
+def is_small(upload: UploadedFile, limit: int = MAX_SMALL_FILE_BYTES) -> bool:
+    """Whether a web process may read it. A large zip is not opened, since even its directory can fill the memory."""
+    return (upload.size or 0) <= limit and _unpacked_size(upload) <= limit
+
+
+class SmallFileField(forms.FileField):
+    """For a file that is read during the request. Any other goes to `store_uploads` unread, for a job."""
+
+    def validate(self, value: Any) -> None:
+        super().validate(value)
+        try:
+            if value and not is_small(value):
+                raise InputError(
+                    f"the limit for this file is {MAX_SMALL_FILE_BYTES // 1024**2} MB, and a workbook counts as its "
+                    "size when unpacked. Save a large workbook as CSV, or split the study"
+                )
+        except InputError as error:
+            raise forms.ValidationError(sentence(error)) from None
 
 
 class _EncodingField(forms.ChoiceField):

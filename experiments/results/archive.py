@@ -8,11 +8,18 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 from zipfile import ZipFile, ZipInfo
 
+from django.contrib.auth.models import User
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import UploadedFile
+from django.urls import reverse
 from django.utils.text import slugify
 
+from annotate.base import jobs
 from annotate.base.batching import batches
+from annotate.base.forms import is_small
 from annotate.base.projects.services import free_slug
-from annotate.models import Project
+from annotate.base.storage import store_uploads, stored_folder
+from annotate.models import Job, Project
 from experiments.kinds.base.material import Material, locked_study
 from experiments.models import ImportedResults, Stimulus, Study, StudyText
 from experiments.studies.services import create_study
@@ -26,6 +33,10 @@ from reg_core.report import BundleFile, Report
 MATERIAL, STUDY_FILE, REPORT = "material.json", "study.toml", "report.json"
 
 _FORMAT_VERSION = 1
+# JSON can take thirty times its size in memory, so a worker reads all but small zips, and counts their values first.
+_SMALL_ZIP_BYTES = 2 * 1024**2
+_MAX_BYTES = 200 * 1024**2
+_MAX_VALUES = 10_000_000
 _OF_A_TEXT = ("text_id", "title", "subdomain", "slots", "record")
 _OF_AN_ITEM = ("label", "words", "versions", "condition", "slot", "role")
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
@@ -83,6 +94,43 @@ def import_results(source: Path | IO[bytes], study: Study) -> ImportedResults:
     return _keep(study, archive)
 
 
+def start_import_if_large(
+    upload: UploadedFile, project: Project, user: User, slug: str = "", compared_with: Study | None = None
+) -> Job | None:
+    """Hand a large zip to a worker. None means that it is small enough to read during a request."""
+    if is_small(upload, _SMALL_ZIP_BYTES):
+        return None
+    arguments: dict[str, Any] = {"slug": slug, "study": compared_with and compared_with.pk}
+    stored = store_uploads(project, [upload])
+    return jobs.start(import_job, f"Import {upload.name}", project, user, stored=stored, **arguments)
+
+
+@jobs.named("import_study_zip")
+def import_job(attempt: jobs.Attempt, stored: str, slug: str, study: int | None) -> jobs.Outcome:
+    """Make a draft of the zip or, with a `study`, keep its results beside that one."""
+    with stored_folder(stored) as folder:
+        (file,) = folder.iterdir()
+        if study is None:
+            draft = import_study(file, attempt.project, slug)
+            outcome = jobs.Outcome(copy_notice(draft), draft.get_absolute_url(), action="Open the draft")
+        elif compared := attempt.project.studies.filter(pk=study).first():
+            imported = import_results(file, compared)
+            page = reverse("compare-study", args=[attempt.project.slug, compared.slug])
+            summary = f"The results of “{imported.slug}” have been read."
+            outcome = jobs.Outcome(summary, f"{page}?with=zip:{imported.slug}", action="Compare")
+        else:
+            raise InputError("the study that it was to be compared with has been deleted")
+    default_storage.delete(stored)
+    return outcome
+
+
+def copy_notice(draft: Study) -> str:
+    return (
+        f"This is a copy of “{draft.copied_from}”, with the same material and no answers. "
+        "Its consent text is the original’s too: check whom it names."
+    )
+
+
 @dataclass(frozen=True)
 class _Archive:
     slug: str
@@ -127,6 +175,8 @@ def _read_zip(source: Path | IO[bytes]) -> _Archive:
     with open_zip(source) as archive:
         members = [(PurePosixPath(member.filename).name, member) for member in archive.infolist()]
         wanted = [(name, member) for name, member in members if name in (MATERIAL, STUDY_FILE, REPORT)]
+        if sum(member.file_size for _, member in wanted) > _MAX_BYTES:
+            raise InputError(f"the zip’s tables and material unpack to more than {_MAX_BYTES // 1024**2} MB")
         files = {name: _unpacked(archive, member) for name, member in wanted}
     if len(files) < len(wanted):
         raise InputError("the zip holds several studies; give the zip of one")
@@ -147,7 +197,10 @@ def _read_zip(source: Path | IO[bytes]) -> _Archive:
 
 def _unpacked(archive: ZipFile, member: ZipInfo) -> bytes:
     try:
-        return unpack(archive, member)
+        content = unpack(archive, member)
+        if sum(map(content.count, b",[{")) > _MAX_VALUES:
+            raise InputError(f"it holds more than {_MAX_VALUES:,} values, which is more than a study may")
+        return content
     except InputError as error:
         raise InputError(f"{member.filename}: {error}") from None
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, TextField
+from django.db.models.functions import Cast, Length
 
 from annotate.base.reports.sources import Source
 from annotate.base.reports.store import report_now
@@ -38,7 +39,7 @@ class StudyComparison(Source):
         return " ".join([*imported, *(source.version() for source in self._here)])
 
     def size(self) -> int:
-        return sum(source.size() for source in self._here)
+        return sum(source.size() for source in self._here) + _imported_kilobytes(self.other)
 
     def build(self) -> Report:
         from reg_core.stats.comparison import comparison_report
@@ -85,6 +86,14 @@ def find_study_comparison(key: str) -> Source | None:
         return None
     other = next((each for each in comparable_with(study) if address_of(each) == found[2]), None)
     return StudyComparison(study, other) if other else None
+
+
+def _imported_kilobytes(other: Study | ImportedResults) -> int:
+    """Large tables from a zip are for a worker to load."""
+    if isinstance(other, Study):
+        return 0
+    stored = ImportedResults.objects.filter(pk=other.pk)
+    return sum(stored.values_list(Length(Cast("report", TextField())), flat=True)) // 1024
 
 
 def _findings(run: Study | ImportedResults) -> _Findings:

@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from annotate.base.access import researcher_view
+from annotate.base.access import researcher_view, signed_in
 from annotate.base.downloads import download
 from annotate.base.forms import errors_on, posted
 from annotate.base.once import once
@@ -15,7 +15,7 @@ from annotate.models import Project
 from experiments.kinds import kind_of
 from experiments.models import Study
 from experiments.results import exports
-from experiments.results.archive import import_results, import_study
+from experiments.results.archive import copy_notice, import_results, import_study, start_import_if_large
 from experiments.results.comparison import StudyComparison, address_of, comparable_with, name_of
 from experiments.results.forms import ImportForm, ZipForm
 from experiments.results.report import StudySource, current_datasheet
@@ -46,7 +46,10 @@ def compare(request: HttpRequest, study: Study) -> HttpResponse:
     form = ZipForm(posted(request), request.FILES or None)
     if form.is_valid():
         with errors_on(form, "file"):
-            imported = import_results(form.cleaned_data["file"], study)
+            upload = form.cleaned_data["file"]
+            if job := start_import_if_large(upload, study.project, signed_in(request), compared_with=study):
+                return redirect(job)
+            imported = import_results(upload, study)
             return redirect(f"{request.path}?with={address_of(imported)}")
     others = {address_of(other): other for other in comparable_with(study)}
     chosen = request.GET.get("with") or next(iter(others), "")
@@ -66,12 +69,11 @@ def import_zip(request: HttpRequest, project: Project) -> HttpResponse:
     form = ImportForm(posted(request), request.FILES or None)
     if form.is_valid():
         with errors_on(form):
-            study = import_study(form.cleaned_data["file"], project, form.cleaned_data["slug"])
-            messages.success(
-                request,
-                f"This is a copy of “{study.copied_from}”, with the same material and no answers. "
-                "Its consent text is the original’s too: check whom it names.",
-            )
+            upload, slug = form.cleaned_data["file"], form.cleaned_data["slug"]
+            if job := start_import_if_large(upload, project, signed_in(request), slug):
+                return redirect(job)
+            study = import_study(upload, project, slug)
+            messages.success(request, copy_notice(study))
             return redirect(study)
     return render(request, "results/import.html", {"project": project, "form": form})
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from django import forms
 from django.http import HttpRequest
 
-from annotate.base.forms import encoding_field, errors_on, posted, sentence
+from annotate.base.forms import SmallFileField, encoding_field, errors_on, posted, sentence
 from annotate.corpus.selectors import gold_documents
 from experiments.kinds import kind_of
 from experiments.kinds.base.settings import Section, SettingError
@@ -124,7 +124,7 @@ class BuilderForm(forms.Form):
     def _offer_table(self, study: Study) -> None:
         del self.fields["split"]
         self.fields["sample"].help_text = "A number of the table’s items, or a share such as 50%."
-        self.fields["passages"] = forms.FileField(
+        self.fields["passages"] = SmallFileField(
             label="Replace the table of passages" if study.pk else "Table of passages",
             required=not study.pk,
             help_text="CSV or XLSX with the columns item, system and text: a row for each system’s version of an item.",
@@ -134,13 +134,13 @@ class BuilderForm(forms.Form):
 
 
 class StudyFileForm(forms.Form):
-    file = forms.FileField(
+    file = SmallFileField(
         label="Study file",
         help_text="A TOML file, such as one downloaded from another study. It goes into this project.",
         widget=forms.FileInput({"accept": ".toml"}),
     )
     slug = forms.SlugField(label="Short name", required=False, help_text="Leave it empty to keep the file’s own.")
-    passages = forms.FileField(
+    passages = SmallFileField(
         label="Table of passages",
         required=False,
         help_text="Only if the study file names one.",

@@ -7,7 +7,10 @@ from pathlib import Path
 import pytest
 from django.forms.models import model_to_dict
 
+from annotate.base.jobs import run_job
 from annotate.base.projects.services import create_project
+from annotate.base.storage import stored_names
+from annotate.models import Job
 from experiments.kinds import KINDS
 from experiments.models import Study
 from experiments.participants.simulation import fill, play
@@ -157,3 +160,25 @@ def test_a_zip_of_the_first_release_can_be_compared_with_but_not_repeated(projec
     report = StudyComparison(study, import_results(file, study)).build()
     assert report.table("both-scores").rows and "is not known" in report.headline.notes[0]
     assert report.headline.notes[1] == f"After exclusions, {kind} (zip) has 2 participants and pilot has 2."
+
+
+def test_a_large_zip_is_read_by_a_worker(client_for, researcher, project, elsewhere, settings):
+    study, client = answered_study(project, "choice"), client_for(researcher)
+    files = files_in(zip_of(study))
+    files["material.json"] += b" " * 3 * 1024**2
+    settings.RUN_JOBS_AT_ONCE = False
+    for page, shown in [
+        ("/p/elsewhere/import-study/", "copied from the study “pilot”"),
+        ("/p/pilot-corpus/studies/pilot/compare/", "the very same texts and items"),
+    ]:
+        response, job = client.post(page, {"file": zipped(files)}), Job.objects.latest("pk")
+        assert response.url == job.get_absolute_url()
+        run_job(job.pk)
+        job.refresh_from_db()
+        assert shown in client.get(job.result_url).text
+    assert list(stored_names()) == []
+
+
+def test_a_zip_of_too_many_values_is_refused_before_they_are_read(project):
+    with pytest.raises(InputError, match=r"report\.json: it holds more than 10,000,000 values"):
+        import_study(zipped({"report.json": b"[" + b"{}," * 6_000_000 + b"{}]"}), project)
