@@ -10,6 +10,7 @@ from annotate.models import Project
 from experiments.models import ChatReply
 from reg_core.chat import Chat, Reply, Request, Server, UnusableReplies
 from reg_core.errors import InputError
+from reg_core.wording import count
 
 
 class OfferedServer(NamedTuple):
@@ -27,6 +28,7 @@ class Plan(NamedTuple):
     words: int  # in all the prompts
     example: Request | None
     unusable: UnusableReplies  # what some of the new ones got before
+    keys: set[str]  # of all the requests, in the store of replies
 
 
 def offered_servers() -> dict[str, OfferedServer]:
@@ -57,16 +59,24 @@ def chat_for(project: Project, url: str, model: str, parallel: int) -> Chat:
 def plan_of(chat: Chat, parts: Iterable[Sequence[Request]]) -> Plan:
     """Count the requests without sending any, so that a web process can call this."""
     total = new = words = 0
-    example, unusable = None, UnusableReplies()
+    example, unusable, keys = None, UnusableReplies(), set[str]()
     for requests in parts:
         total += len(requests)
+        keys.update(request.key(chat.server.url) for request in requests)
         for request, earlier in chat.unanswered(requests):
             new += 1
             if earlier:
                 unusable.add(request.failure_of(earlier), earlier)
         words += sum(request.word_count for request in requests)
         example = example or next(iter(requests), None)
-    return Plan(chat.server.name, total, new, words, example, unusable)
+    return Plan(chat.server.name, total, new, words, example, unusable, keys)
+
+
+def forget_replies(project: Project, plan: Plan) -> str:
+    """Delete the stored replies to the plan's requests, and say how many there were."""
+    stored = ChatReply.objects.filter(project=project)
+    deleted = sum(stored.filter(key__in=batch).delete()[0] for batch in batches(plan.keys))
+    return f"Forgot the stored replies to {count(deleted, 'request')}. Earlier results stay until a run replaces them."
 
 
 class _StoredReplies:

@@ -63,23 +63,23 @@ def delete_judge(judge: Judge) -> None:
 
 
 @jobs.named("judge_study")
-def judging_job(watch: jobs.Watch, judge_id: int, settings: dict[str, Any] | None = None) -> jobs.Outcome:
+def judging_job(attempt: jobs.Attempt, judge_id: int, settings: dict[str, Any] | None = None) -> jobs.Outcome:
     """Ask every question, from the stored replies where it can, and only then touch the judge's earlier answers."""
     judge = _find(judge_id)
-    _require_latest(judge, watch.job)
+    _require_latest(judge, attempt.job)
     for key, value in (settings or {}).items():
         setattr(judge, key, value)
     judge.questions, judge.wording = sum(1 for _ in prompts_for(judge)), wording_digest(judge.study)
     chat, answers = _chat(judge), list[JudgeAnswer]()
     try:
         for batch in batches(prompts_for(judge), _BATCH):
-            chat.on_progress = partial(_report_progress, watch, chat, len(answers), judge.questions)
+            chat.on_progress = partial(_report_progress, attempt, chat, len(answers), judge.questions)
             answers += map(partial(_answer, judge), batch, chat.ask([prompt.request for prompt in batch]))
-            watch.progress(len(answers), judge.questions)
+            attempt.progress(len(answers), judge.questions)
     except BadSetting as error:
         raise InputError(f"{error}. Start it with other settings from the study’s Judges tab") from None
     finally:
-        _store(judge, answers, watch.job)
+        _store(judge, answers, attempt.job)
     answered, notes = sum(not each.failure for each in answers), chat.unusable.notes()
     if not answered:
         return jobs.Outcome(f"{judge.model} gave no usable reply to any question.", notes=notes, failed=True)
@@ -116,8 +116,8 @@ def _chat(judge: Judge) -> Chat:
     return chat_for(judge.study.project, judge.url, judge.model, judge.parallel)
 
 
-def _report_progress(watch: jobs.Watch, chat: Chat, before: int, total: int, replies: int, requests: int) -> None:
-    watch.progress(before + replies, total, status=chat.status)
+def _report_progress(attempt: jobs.Attempt, chat: Chat, before: int, total: int, replies: int, requests: int) -> None:
+    attempt.progress(before + replies, total, status=chat.status)
 
 
 def _answer(judge: Judge, prompt: Prompt, reply: Reply) -> JudgeAnswer:

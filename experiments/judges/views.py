@@ -12,7 +12,7 @@ from annotate.base.downloads import download
 from annotate.base.forms import errors_as_messages, sentence
 from annotate.base.once import once
 from annotate.base.reports.store import current_report
-from experiments.chat import offered_servers
+from experiments.chat import forget_replies, offered_servers
 from experiments.judges import services
 from experiments.judges.answers import OWN_HEADER, own_rows
 from experiments.judges.forms import JudgeForm
@@ -39,6 +39,9 @@ def judges(request: HttpRequest, study: Study) -> HttpResponse:
     form = JudgeForm(request.GET or None)
     if form.is_valid():
         wanted = form.judge(study)
+        if "forget" in request.POST:
+            messages.success(request, forget_replies(study.project, services.plan_judging(wanted)))
+            return redirect(request.get_full_path())
         if request.method == "POST":
             with errors_as_messages(request):
                 return redirect(services.start_judging(wanted, signed_in(request)))

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
@@ -11,7 +12,7 @@ from annotate.base.access import researcher_view, signed_in
 from annotate.base.forms import errors_as_messages, errors_on, posted
 from annotate.base.once import once
 from annotate.models import Project
-from experiments.chat import offered_servers
+from experiments.chat import forget_replies, offered_servers
 from experiments.chat.forms import ServerForm
 from experiments.systems.forms import TextsForm, name_field
 from experiments.systems.models.choices import TrainingChoices
@@ -88,9 +89,13 @@ def preview_run(request: HttpRequest, project: Project, model_id: int) -> HttpRe
         if not form.is_valid():
             raise InputError("choose the texts to run it on")
         selection = form.cleaned_data["texts"]
+        planned = min(selection.size, _MOST_TEXTS_PLANNED)
+        if "forget" in request.POST:
+            if plan := plan_run(model, selection, planned):
+                messages.success(request, forget_replies(project, plan))
+            return redirect(request.get_full_path())
         if request.method == "POST":
             return redirect(start_running(project, signed_in(request), [run_of(model)], selection))
-        planned = min(selection.size, _MOST_TEXTS_PLANNED)
         context = {"project": project, "model": model, "selection": selection, "planned": planned}
         return render(request, "systems/models/preview.html", context | {"plan": plan_run(model, selection, planned)})
     return redirect(model)

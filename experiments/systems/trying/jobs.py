@@ -70,7 +70,7 @@ def own_jobs(project: Project, user: User, work: Callable[..., jobs.Outcome]) ->
 
 
 @jobs.named("try_prediction")
-def prediction_job(watch: jobs.Watch, project_id: int, model_id: int, typed: Record) -> jobs.Outcome:
+def prediction_job(attempt: jobs.Attempt, project_id: int, model_id: int, typed: Record) -> jobs.Outcome:
     stored = find_model(model_id)
     system = loaded(stored).system
     prediction, note = choose_reference(typed_slot(**typed), system, stored.project.pronouns)
@@ -90,7 +90,7 @@ def prediction_job(watch: jobs.Watch, project_id: int, model_id: int, typed: Rec
 
 @jobs.named("try_rewriting")
 def rewriting_job(
-    watch: jobs.Watch, project_id: int, model_id: int, text: Record, gender: Gender | None, seed: int | None = None
+    attempt: jobs.Attempt, project_id: int, model_id: int, text: Record, gender: Gender | None, seed: int | None = None
 ) -> jobs.Outcome:
     stored = find_model(model_id)
     model, pronouns = loaded(stored), stored.project.pronouns

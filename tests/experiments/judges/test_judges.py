@@ -127,6 +127,7 @@ def test_a_reply_that_is_no_answer_is_counted_and_takes_its_pair_out(client, pro
 
     assert "Ask again" in page and "I &lt;b&gt;cannot" in client.get(ASK).text
     assert "answered 6 of 6" in client.post(ASK, follow=True).text and len(offered_server.requests) == 7
+    assert client.post(ASK, {"forget": ""}, follow=True).context["plan"].new == JudgeAnswer.objects.count() == 6
 
 
 @pytest.mark.parametrize("reply", [error(401), completion("No idea.")])
@@ -177,15 +178,15 @@ def test_a_run_that_fails_or_is_stopped_never_pays_twice(client, project, offere
     page = client.get(Judge.objects.get().get_absolute_url()).text
     assert "did not finish" in page and "only 4 of the 18 questions" in page
 
-    progress, first = running.Watch.progress, Job.objects.latest("pk")
+    progress, first = running.Attempt.progress, Job.objects.latest("pk")
 
-    def stop_at_ten(watch, done, total, **more):
+    def stop_at_ten(attempt, done, total, **more):
         if done == 10:
             jobs.stop(first)
-        progress(watch, done, total, **more)
+        progress(attempt, done, total, **more)
 
     with monkeypatch.context() as patched:
-        patched.setattr(running.Watch, "progress", stop_at_ten)
+        patched.setattr(running.Attempt, "progress", stop_at_ten)
         jobs.retry(first)
     assert (Job.objects.get(pk=first.pk).state, client.get(ASK).context["plan"].new) == ("stopped", 8)
     client.post(ASK)

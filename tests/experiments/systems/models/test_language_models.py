@@ -61,6 +61,18 @@ def test_a_refused_setting_says_where_to_change_it_and_no_answers_stand_in_the_h
     assert "small gave no answer for 1 of 20 references" in " ".join(report.headline.notes)
 
 
+def test_unusable_replies_are_shown_and_asked_again_and_all_can_be_forgotten(corpus, browse, offered_server):
+    add_model(browse)
+    page = f"models/{corpus.trained_models.get().pk}/"
+    preview = f"{page}preview/?texts=test"
+    offered_server.script = [completion("Lorem ipsum"), completion("")]
+    browse(preview, {})
+    assert "Lorem ipsum" in browse(preview).text
+    browse(preview, {})
+    assert len(offered_server.requests) == 22 and "Lorem ipsum" not in browse(preview).text
+    assert browse(preview, {"forget": ""}).context["plan"].new == 20 and len(offered_server.requests) == 22
+
+
 def test_an_uploaded_model_cannot_name_a_server_of_its_own(corpus, browse, offered_server):
     add_model(browse)
     packed = zipfile.ZipFile(io.BytesIO(b"".join(browse(f"models/{corpus.trained_models.get().pk}/download/"))))
