@@ -11,6 +11,7 @@ from annotate.base.accounts.names import display_name
 from annotate.base.projects.services import set_shared_size
 from annotate.corpus.annotations import update_queue
 from annotate.corpus.selectors import marked_texts
+from annotate.corpus.signals import text_deleted
 from annotate.models import Assignment, Document, EarlierVersion, Item, Revision
 from reg_core.edits import Edit
 from reg_core.errors import InputError
@@ -90,6 +91,7 @@ def delete_text(document: Document) -> None:
     """With all marks on it and systems' outputs for it. Another text takes its place among those for everyone."""
     project = document.project
     with _locked(document):
+        text_deleted.send(Document, document=document)
         document.item.delete()
         project.refresh_from_db(fields=["shared_size", "per_text"])
         set_shared_size(project, project.shared_size)

@@ -12,6 +12,7 @@ from annotate.base.accounts.names import find_account, stand_in
 from annotate.base.batching import batches
 from annotate.base.projects.services import set_shared_size
 from annotate.corpus.annotations import update_queue
+from annotate.corpus.signals import texts_added
 from annotate.models import Assignment, Document, Item, Project
 from reg_core.corpus import Text
 from reg_core.formats import Problem
@@ -148,6 +149,7 @@ def _create(project: Project, texts: list[Text]) -> dict[str, Document]:
         for text, item in zip(texts, items, strict=True)
     )
     _close(project, [document for document in documents if document.has_gold])
+    texts_added.send(Document, project=project, documents=documents)
     return {document.text_id: document for document in documents}
 
 

@@ -15,7 +15,7 @@ from reg_core.errors import InputError
 from reg_core.formats.archives import open_zip, unpack
 
 Part = Literal["folder", "upload", "embeddings", "checkpoint"]
-SCAFFOLDING: tuple[Part, ...] = ("upload", "embeddings", "checkpoint")
+TEMPORARY_PARTS: tuple[Part, ...] = ("upload", "embeddings", "checkpoint")
 
 
 def replace_part(model: TrainedModel, part: Part, stored: str) -> None:

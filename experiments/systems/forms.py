@@ -3,9 +3,12 @@
 from typing import Any
 
 from django import forms
+from django.db.models import Exists, OuterRef
+from django.http import QueryDict
 
 from annotate.models import Project
-from experiments.models.runs import MAX_NAME_LENGTH
+from experiments.models.runs import MAX_NAME_LENGTH, Run, RunText
+from experiments.systems.comparing.scores import MOST_RUNS, Comparison
 from experiments.systems.selections import Selection, selections
 
 
@@ -26,3 +29,36 @@ class TextsForm(forms.Form):
 
     def clean_texts(self) -> Selection:
         return self.selections[self.cleaned_data["texts"]]
+
+
+class CompareForm(TextsForm):
+    match = forms.ChoiceField(
+        label="Matching",
+        required=False,
+        choices={"loose": "Ignore case, accents, punctuation", "case": "Ignore case", "exact": "Exact"},
+    )
+
+    def __init__(self, project: Project, query: QueryDict | None = None) -> None:
+        """What the query leaves out is taken to be the first selection, and the latest runs that were made for it."""
+        super().__init__(project, None if query is None else query.copy())
+        runs = project.runs.select_related("model").order_by("pk")
+        self.fields["run"] = _RunsField(runs, label="Systems", widget=forms.CheckboxSelectMultiple)
+        if isinstance(self.data, QueryDict):
+            selection = self.selections.get(str(self.data.setdefault("texts", next(iter(self.selections), ""))))
+            if selection and "run" not in self.data:
+                answered = RunText.objects.filter(run=OuterRef("pk"), document__in=selection.documents)
+                made_for_it = runs.filter(Exists(answered), model__split=selection.split)
+                self.data.setlist("run", [str(run.pk) for run in made_for_it or runs][-MOST_RUNS:])
+
+    def comparison(self) -> Comparison:
+        chosen = self.cleaned_data
+        return Comparison(self.project, list(chosen["run"]), chosen["texts"], chosen["match"] or "loose")
+
+
+class _RunsField(forms.ModelMultipleChoiceField[Run]):
+    def clean(self, value: Any) -> Any:
+        if len(value) > MOST_RUNS:
+            raise forms.ValidationError(f"Choose at most {MOST_RUNS}.")
+        if not all(pk.isascii() and pk.isdecimal() and len(pk) < 19 for pk in value):
+            raise forms.ValidationError("Choose them again.")
+        return super().clean(value)

@@ -1,13 +1,16 @@
 """The sets of a project's texts that systems are trained, run and scored on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from urllib.parse import urlencode
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.urls import reverse
 
 from annotate.corpus.selectors import gold_documents, texts_of
 from annotate.models import Document, Place, Pool, Project
 from experiments.models import Study, StudyText
+from experiments.models.runs import ReferenceSplit, Run
 from experiments.studies.selectors import (
     answered_texts,
     counted_trials,
@@ -16,9 +19,11 @@ from experiments.studies.selectors import (
     study_documents,
     study_version,
 )
-from reg_core.corpus import Text
+from reg_core.corpus import Text, outermost
 from reg_core.errors import InputError
 from reg_core.wording import count
+
+SEE_SCORES = "See the scores"
 
 
 @dataclass(frozen=True)
@@ -28,9 +33,8 @@ class Selection:
     phrase: str  # for the middle of a sentence
     documents: QuerySet[Document]
     size: int
-    study: Study | None = (
-        None  # a study that makes a test set: it has its own copy of the marks, and participants' answers
-    )
+    study: Study | None = None  # one that makes a test set: it has its own copy of the marks, and people's answers
+    split: ReferenceSplit | None = None  # of these texts' references, only those in its test part are scored
 
     @property
     def label(self) -> str:
@@ -46,9 +50,22 @@ class Selection:
         documents = self.documents if among is None else among
         if self.study is None:
             return texts_of(documents)
-        # Use the current profile, even if it is newer than the study: participants never saw it.
-        profiles = dict(documents.values_list("text_id", "profile"))
-        return (replace(text, profile=profiles.get(text.id, "")) for text in answered_texts(self.study, documents))
+        # Participants never saw a profile, so the current one will do. A text imported again may have a new id.
+        rows = self.study.sampled.filter(document__in=documents)
+        now = {old: new for old, *new in rows.values_list("text_id", "document__text_id", "document__profile")}
+        texts = (text for text in answered_texts(self.study, documents) if text.id in now)
+        return (replace(text, id=now[text.id][0], profile=now[text.id][1]) for text in texts)
+
+    def scored_slots(self, texts: Sequence[Text]) -> dict[str, list[bool]]:
+        """By text id, whether each slot is scored."""
+        if self.split:
+            return self.split.in_part(texts, "test")
+        return {text.id: [True] * len(outermost(text.mentions)) for text in texts}
+
+    def url(self, route: str, runs: Iterable[Run] = (), **more: str) -> str:
+        """A page about some runs on these texts."""
+        query = urlencode({"run": [run.pk for run in runs], "texts": self.key, **more}, doseq=True)
+        return f"{reverse(route, args=[self.project.slug])}?{query}"
 
     def version(self) -> str:
         texts = Pool.objects.get(pk=self.project.pool_id).version
@@ -75,10 +92,16 @@ def selections(project: Project) -> list[Selection]:
             )
             for study in studies
         ),
+        *map(split_selection, project.reference_splits.order_by("pk")),
         Selection(project, "dev", "the dev split", gold.filter(split="dev"), sizes["dev"]),
         Selection(project, "gold", "all the gold", gold, sizes["all"]),
     ]
     return [selection for selection in every if selection.size]
+
+
+def split_selection(split: ReferenceSplit) -> Selection:
+    documents = split.documents("test")
+    return Selection(split.project, split.key, f"the split “{split}”", documents, documents.count(), split=split)
 
 
 def find_selection(project: Project, key: str) -> Selection:
@@ -92,8 +115,10 @@ def held_out(project: Project) -> list[Selection]:
     return [selection for selection in selections(project) if selection.study or selection.key == "test"]
 
 
-def training_documents(project: Project) -> QuerySet[Document]:
-    return gold_documents(project).exclude(split="test").exclude(pk__in=study_documents(project).values("pk"))
+def training_documents(project: Project, split: ReferenceSplit | None = None) -> QuerySet[Document]:
+    """A split of the references pools the texts' own splits. No text of a study is ever among them."""
+    texts = split.documents() if split else gold_documents(project).exclude(split="test")
+    return texts.exclude(pk__in=study_documents(project).values("pk"))
 
 
 def answered_studies(project: Project) -> list[str]:

@@ -19,6 +19,7 @@ _pages = [
     path("upload-output/", outputs.upload_output, name="upload-output"),
     path("slots/<slug:texts>.<slug:extension>", outputs.download_slots, name="download-slots"),
     path("split/", models.split, name="split-gold"),
+    path("splits/<int:pk>/delete/", models.delete_drawn_split, name="delete-split"),
     path("profiles/", models.profiles, name="profiles"),
     path("models/<int:model_id>/", models.model_page, name="model"),
     path("models/<int:model_id>/download/", models.download_model, name="download-model"),
@@ -28,6 +29,7 @@ _pages = [
     path("runs/<int:run_id>/delete/", outputs.delete_run, name="delete-run"),
     path("scores/", comparing.scores, name="scores"),
     path("outputs/", comparing.outputs, name="outputs"),
+    path("outputs/passages.<slug:extension>", comparing.download_passages, name="download-passages"),
     path("complete/", comparing.complete, name="complete-runs"),
     path("preference-study/", comparing.to_study, name="runs-to-study"),
 ]

@@ -1,7 +1,14 @@
 """Systems' versions of a project's texts. Studies get them here, and so never import `experiments.systems`."""
 
 from experiments.versions.passages import Version, version_of
-from experiments.versions.sources import ORIGINAL, NothingToLearnFrom, StudySystems, UnknownSystem, offered_systems
+from experiments.versions.sources import (
+    ORIGINAL,
+    NothingToLearnFrom,
+    StudySystems,
+    UnknownSystem,
+    offered_systems,
+    trained_caution,
+)
 
 __all__ = [
     "ORIGINAL",
@@ -10,5 +17,6 @@ __all__ = [
     "UnknownSystem",
     "Version",
     "offered_systems",
+    "trained_caution",
     "version_of",
 ]

@@ -10,12 +10,14 @@ from annotate.base.batching import batches
 from annotate.corpus.selectors import gold_documents
 from annotate.models import Document, Project
 from experiments.models import Run, Study
+from experiments.models.runs import ReferenceSplit
 from experiments.versions.passages import originals
 from experiments.versions.stored import join_outputs, run_documents, stored_outputs
 from reg_core.corpus import Text
 from reg_core.errors import InputError
 from reg_core.evaluation import read_output_record
 from reg_core.options import with_options
+from reg_core.report import Caution
 from reg_core.slots import Example, examples_of
 from reg_core.systems import SYSTEMS, create
 
@@ -37,6 +39,7 @@ _TASK_NOTES = {
 class _Stored(NamedTuple):
     expressions: Expressions
     task: str
+    trained_on: set[str]  # text ids
 
 
 class UnknownSystem(InputError):
@@ -45,6 +48,12 @@ class UnknownSystem(InputError):
 
 class NothingToLearnFrom(InputError):
     pass
+
+
+def trained_caution(system: str, learned: int, texts: int) -> Caution:
+    """A draw's notes hold the same sentence, and a report that has both says it once."""
+    text = f"“{system}” was trained on {learned:,} of the study’s {texts:,} texts, which flatters it."
+    return Caution(kind="trained", text=text)
 
 
 def offered_systems(project: Project) -> dict[str, str]:
@@ -61,14 +70,18 @@ class StudySystems:
         if unknown := [name for name in names if name not in offered]:
             known = ", ".join(offered)
             raise UnknownSystem(f"the project has no run called “{unknown[0]}”; train it first, or use {known}")
-        runs = project.runs.filter(name__in=names)
+        runs = project.runs.select_related("model__split").filter(name__in=names).order_by("pk")
         self.runs = [run for run in runs if run.name not in _BUILT_IN or _covers(run, listed)]
+        self._splits = list(dict.fromkeys(run.model.split for run in self.runs if run.model and run.model.split))
+        self.trained_on: dict[str, set[str]] = {}  # once `expressions` has run: by system, the ids of texts it learned
 
     def documents(self) -> QuerySet[Document]:
         """The gold texts that every one of them can give a version of."""
         among = gold_documents(self.project)
         for run in self.runs:
             among = among & run_documents(run)
+        for split in self._splits:
+            among = among & split.documents("test")
         return among
 
     def expressions(self, texts: Sequence[Text], notes: list[str]) -> dict[str, Expressions]:
@@ -80,7 +93,12 @@ class StudySystems:
         tasks = {name: outputs.task for name, outputs in stored.items()}
         tasks |= {name: "generated" if SYSTEMS[name].options == "unused" else "chose" for name in baselines}
         notes += _task_notes(tasks)
-        return written | self._baselines(baselines, texts)
+        self.trained_on = {name: stored[name].trained_on if name in stored else set() for name in self.names}
+        written |= self._baselines(baselines, texts)
+        for split in self._splits:
+            _keep_to_test_part(written, split, texts)
+            notes.append(f"Systems wrote only the references in the test part of the split “{split}”.")
+        return written
 
     def _baselines(self, names: Sequence[str], texts: Sequence[Text]) -> dict[str, Expressions]:
         if not names:
@@ -134,15 +152,25 @@ def _stored(run: Run, texts: Sequence[Text], notes: list[str]) -> _Stored:
             f"the words or marks of “{changed.title}” have changed since “{run.name}” was run; run it again"
         )
     whole = join_outputs(list(outputs.values()))
-    if seen := sum(bool(output.trained_on) for output in outputs.values()):
-        notes.append(f"“{run.name}” was trained on {seen:,} of the study’s {len(texts):,} texts, which flatters it.")
+    if seen := {text_id for text_id, output in outputs.items() if output.trained_on}:
+        notes.append(trained_caution(run.name, len(seen), len(texts)).text)
     if whole.upper_bound:
         notes.append(f"“{run.name}” was lent the corpus’s own descriptions, so its results are an upper bound.")
     if whole.signature:
         notes.append(f"“{run.name}” is {whole.signature}.")
     if failed := run.texts.filter(is_complete=False).values("document").distinct().count():
         notes.append(f"Texts in which “{run.name}” left a reference unanswered could not be drawn: {failed:,}.")
-    return _Stored({key: [each.text for each in output.predictions] for key, output in outputs.items()}, whole.task)
+    expressions = {key: [each.text for each in output.predictions] for key, output in outputs.items()}
+    return _Stored(expressions, whole.task, seen)
+
+
+def _keep_to_test_part(written: Mapping[str, Expressions], split: ReferenceSplit, texts: Sequence[Text]) -> None:
+    """A model has learned its split's other references, so there every system gets the corpus's expression."""
+    for batch in batches(texts):
+        for text_id, tested in split.in_part(batch, "test").items():
+            for own in written.values():
+                slots = zip(own[text_id], written[ORIGINAL][text_id], tested, strict=True)
+                own[text_id] = [said if is_tested else original for said, original, is_tested in slots]
 
 
 def _task_notes(tasks: Mapping[str, str]) -> list[str]:

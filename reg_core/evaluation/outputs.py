@@ -71,7 +71,7 @@ def run_model(model: Model, examples: Sequence[Example], label: str = "") -> Out
 def parse_output(content: str, examples: Sequence[Example], system: str) -> Output:
     """Another system's output: a line for each reference, with `_` or nothing for an empty one."""
     lines = plain_expressions(split_lines(content.removeprefix("\ufeff")), len(examples))
-    return _from_lines(lines, examples, system, "the output")
+    return output_of(lines, examples, system)
 
 
 def read_output(path: Path, examples: Sequence[Example], encoding: str = "utf-8") -> Output:
@@ -80,7 +80,7 @@ def read_output(path: Path, examples: Sequence[Example], encoding: str = "utf-8"
         lines = expressions_in(path.name, path.read_bytes(), len(examples), encoding)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    output = _from_lines(lines, examples, path.stem, str(path))
+    output = output_of(lines, examples, path.stem, str(path))
     if _details_path(path).is_file():
         detailed = read_output_record(read_json(_details_path(path)))
         if _lines(detailed) == _lines(output):
@@ -119,11 +119,15 @@ def check_length(found: int, examples: Sequence[Example], what: str) -> None:
         raise InputError(f"{what} has {found} lines, but the data has {len(examples)} references")
 
 
-def _from_lines(lines: list[str], examples: Sequence[Example], system: str, what: str) -> Output:
+def output_of(lines: list[str], examples: Sequence[Example], system: str, what: str = "the output") -> Output:
     check_length(len(lines), examples, what)
-    texts = ("" if line.strip() == EMPTY else _EDGES.sub(r"\1", line.strip()) for line in lines)
-    pairs = zip(texts, examples, strict=True)
+    pairs = zip(map(expression_in, lines), examples, strict=True)
     return Output(system, [Prediction(text, output_type(text, example)) for text, example in pairs])
+
+
+def expression_in(line: str) -> str:
+    """NeuralREG's files put `eos` on each side."""
+    return "" if line.strip() == EMPTY else _EDGES.sub(r"\1", line.strip())
 
 
 def _lines(output: Output) -> list[str]:

@@ -19,12 +19,19 @@ Unit = TypeVar("Unit", str, int)
 
 
 def split_rows(rows: Sequence[webnlg.Row], by: SplitBy, seed: int) -> dict[str, list[webnlg.Row]]:
-    entities = [row.entity for row in rows]
+    if by == "text":
+        return _gather(rows, _deal([" ".join(row.words) for row in rows], seed))
+    return _gather(rows, split_references([row.entity for row in rows], by, seed))
+
+
+def split_references(entities: Sequence[str], by: SplitBy, seed: int) -> list[str]:
+    """The part of each reference, given the entity of each."""
     if by == "mixed":
-        return _gather(rows, _mixed(entities, seed))
-    if by == "random":
-        return _gather(rows, _deal(range(len(rows)), seed))
-    return _gather(rows, _deal(entities if by == "entity" else [" ".join(row.words) for row in rows], seed))
+        parts = _mixed(entities, seed)
+    else:
+        parts = _deal(entities, seed) if by == "entity" else _deal(range(len(entities)), seed)
+    _gather(entities, parts)  # refuses an empty part
+    return parts
 
 
 def split_texts(texts: Sequence[Text], by: SplitBy, seed: int) -> dict[str, list[Text]]:

@@ -1,14 +1,14 @@
-"""Training from files into a model folder."""
+"""Training into a model folder, for the command and the app alike."""
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 from reg_core.errors import InputError
 from reg_core.evaluation.data import load_training, text_examples, training_texts
-from reg_core.slots import Context
-from reg_core.systems import ModelInfo, create, save_model, train_model
+from reg_core.slots import Context, Example
+from reg_core.systems import ModelInfo, System, create, save_model, train_model
 from reg_core.systems.base import OnProgress, ignore_progress
 from reg_core.systems.fingerprints import fingerprints
 from reg_core.systems.model import DETECTOR, MANIFEST, read_model_info, write_manifest
@@ -16,10 +16,12 @@ from reg_core.systems.registry import system_info
 
 CHECKPOINT = ".checkpoint"
 
+ReadExamples = Callable[[bool], tuple[list[Example], list[Example]]]  # train and dev, told whether they need options
+
 
 def train_folder(
     name: str,
-    data: Path | None,
+    data: Path | ReadExamples | None,
     out: Path,
     *,
     context: Context = "names",
@@ -38,16 +40,20 @@ def train_folder(
     if name == DETECTOR:
         if settings:
             raise InputError(f"the detector has no setting {next(iter(settings))!r}; it takes none")
-        if data is None:
+        if not isinstance(data, Path):
             raise InputError("the detector learns from marked texts: give --data")
         return _train_detector(data, out, encoding, on_progress)
     declared = system_info(name)
     if seed is not None and "seed" in declared.settings:
         settings.setdefault("seed", seed)
-    options = create(name, **settings).info.needs_options  # a bad setting is refused before the data is read
+    system = create(name, **settings)  # a bad setting or a missing torch is refused before the data is read
     if data is None and declared.needs_data:
         raise InputError(f"{name} learns from marked texts: give --data")
-    train, dev = load_training(data, context, options=options, encoding=encoding) if data else ([], [])
+    options = system.info.needs_options
+    if isinstance(data, Path):
+        train, dev = load_training(data, context, options=options, encoding=encoding)
+    else:
+        train, dev = data(options) if data and isinstance(system, System) else ([], [])
     out.mkdir(parents=True, exist_ok=True)
     if "checkpoint" in declared.settings:
         (out / CHECKPOINT).mkdir(exist_ok=True)

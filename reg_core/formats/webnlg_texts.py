@@ -1,5 +1,6 @@
 """WebNLG's rows as texts: a passage is a text, and each of its rows a mention."""
 
+import re
 from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import groupby
@@ -16,6 +17,8 @@ from reg_core.records import read_text
 from reg_core.roles import UNKNOWN
 
 _LARGEST_FILE = 16 * 1024**2  # the rows are held whole; the corpus's largest file has a third of this
+_ROWS = "WebNLG, rows "
+_MOST_ROWS_CITED = 200
 
 
 def read(first: File, files: Mapping[str, File], profiles_file: File | None) -> Items:
@@ -30,7 +33,7 @@ def read(first: File, files: Mapping[str, File], profiles_file: File | None) -> 
         own = [row for _, row in group]
         # Two splits may hold the same words, with other expressions.
         text_id = f"{first.split}-{passage_id}" if first.split else passage_id
-        yield from attempt(f"{first.name}, line {line}", _read_passage, text_id, own, entities, profiles)
+        yield from attempt(f"{first.name}, line {line}", _read_passage, text_id, line, own, entities, profiles)
         line += len(own)
         first.on_progress(line / (len(rows) + 1))
     if not profiles_file:
@@ -44,7 +47,7 @@ def _content(file: File) -> str:
 
 
 def _read_passage(
-    text_id: str, rows: Sequence[webnlg.Row], known: Container[str], profiles: Mapping[str, str]
+    text_id: str, line: int, rows: Sequence[webnlg.Row], known: Container[str], profiles: Mapping[str, str]
 ) -> Iterator[Text]:
     """The entity with the most references is the main subject. The rows give no roles."""
     body, spans = webnlg.lay_out(rows[0].words, known, rows[0].written)
@@ -55,6 +58,13 @@ def _read_passage(
     ]
     mentions = [{"start": start, "end": end, "role": UNKNOWN, "entity": entity} for start, end, entity, _ in references]
     title = entities[0]["name"][:MAX_NAME_LENGTH]
-    yield read_text(
-        {"id": text_id, "title": title, "body": body, "entities": entities, "mentions": mentions}, [UNKNOWN]
-    )
+    numbers = sorted(range(line, line + len(rows)), key=lambda number: rows[number - line].position)
+    source = f"{_ROWS}{' '.join(map(str, numbers))}" if len(rows) <= _MOST_ROWS_CITED else ""
+    record = {"id": text_id, "title": title, "body": body, "source": source}
+    yield read_text(record | {"entities": entities, "mentions": mentions}, [UNKNOWN])
+
+
+def row_numbers(text: Text) -> list[int]:
+    """The row in WebNLG's files of each reference, as the text's source cites them. Empty for any other text."""
+    cited = re.fullmatch(rf"{_ROWS}([0-9]{{1,9}}(?: [0-9]{{1,9}})*)", text.source)
+    return [int(number) for number in cited[1].split()] if cited else []

@@ -1,6 +1,7 @@
 """A trained system with a record of what it learned from, in memory and as a folder of plain data."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
@@ -10,7 +11,7 @@ from reg_core.errors import InputError
 from reg_core.formats.lines import read_json, write_json
 from reg_core.slots import Context, Example
 from reg_core.systems.base import Generator, OnProgress, System, ignore_progress
-from reg_core.systems.fingerprints import body_fingerprints, fingerprints
+from reg_core.systems.fingerprints import bodies_of, fingerprints, resembles, sketch, words_digest
 from reg_core.systems.registry import create, system_class, system_info
 from reg_core.version import VERSION
 
@@ -28,19 +29,28 @@ class ModelInfo:
     entities: Sequence[str]  # those in train
     bodies: Mapping[str, str] | None = None  # their fingerprints whatever is marked; 0.1.0 kept none
     answered: Sequence[str] = field(default_factory=list)  # the ids of those whose participants' answers it learned
+    sketches: Mapping[str, str] = field(default_factory=dict)  # by id; 0.2.0 kept none
 
     def learned_from(self, examples: Sequence[Example], among: Iterable[str] | None = None) -> list[str]:
-        """The fingerprints of these examples' texts that it was trained on, under any id and with any marks."""
-        known = set(self.texts if among is None else among)
-        texts, bodies = fingerprints(example.slot for example in examples), body_fingerprints(examples)
+        """The fingerprints of these examples' texts that it was trained on.
+
+        Those have the words of a training text, whatever their id and marks. Or they are a corrected version of one:
+        they have its id, and much of its wording or mostly entities from training.
+        """
+        known, entities = set(self.texts if among is None else among), set(self.entities)
+        texts, bodies = fingerprints(example.slot for example in examples), bodies_of(examples)
         our_texts = {self.texts[text_id] for text_id in known}
+        our_bodies = {digest for text_id, digest in (self.bodies or {}).items() if text_id in known}
+        familiar: Counter[str] = Counter()  # references to entities from training, less the others
+        for example in examples:
+            familiar[example.slot.text_id] += 1 if example.slot.entity in entities else -1
         same = {text_id for text_id, each in texts.items() if each in our_texts}
-        if self.bodies is None:  # the next best evidence is the same id and the same entity
-            entities = set(self.entities)
-            same |= known & {each.slot.text_id for each in examples if each.body and each.slot.entity in entities}
-        else:
-            our_bodies = {self.bodies.get(text_id) for text_id in known}
-            same |= {text_id for text_id, each in bodies.items() if each in our_bodies}
+        for text_id, body in bodies.items():
+            is_corrected = text_id in known and (
+                familiar[text_id] > 0 or resembles(body, self.sketches.get(text_id, ""))
+            )
+            if is_corrected or words_digest(body) in our_bodies:
+                same.add(text_id)
         return sorted({texts[text_id] for text_id in same})
 
 
@@ -69,6 +79,7 @@ def train_model(
         learned = system.select(train, dev)
         system.fit(train, dev, on_progress)
     answered = {example.slot.text_id for example in learned if example.human_answers}
+    bodies = bodies_of(learned)
     settings.pop("checkpoint", None)
     info = ModelInfo(
         system=name,
@@ -76,7 +87,8 @@ def train_model(
         settings=json.loads(json.dumps(settings, default=str)),
         texts=fingerprints(example.slot for example in learned),
         entities=sorted({each.slot.entity for each in train} & {each.slot.entity for each in learned}),
-        bodies=body_fingerprints(learned),
+        bodies={text_id: words_digest(body) for text_id, body in bodies.items()},
+        sketches={text_id: sketch(body) for text_id, body in bodies.items()},
         answered=sorted(answered) if system.info.learns_answers else [],
     )
     return Model(system, info)

@@ -139,8 +139,11 @@ def predict(
     elif dry_run:
         raise InputError(f"--dry-run is for language models, and {loaded.info.system} sends no requests")
     output = run_model(loaded, examples)
+    unusable = loaded.system.chat.unusable.notes() if isinstance(loaded.system, LanguageModel) else []
+    if not any(prediction.is_answer for prediction in output.predictions):
+        raise InputError(" ".join([f"{output.system} gave no usable answer, so nothing was written.", *unusable]))
     write_output(output, out)
-    say("\n".join([f"Wrote {len(examples):,} lines to {out}.", *caveats(examples, [output])]))
+    say("\n".join([f"Wrote {len(examples):,} lines to {out}.", *unusable, *caveats(examples, [output])]))
 
 
 @app.command()

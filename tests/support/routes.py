@@ -33,7 +33,7 @@ AUDIENCES = {
         api-close-study api-copy-study api-responses api-participants api-participant api-exclusion
         judges judge judge-answers delete-judge api-judges api-judge-plan api-judge
         systems train upload-model upload-output download-slots split-gold profiles model download-model delete-model
-        try-model rewrite delete-run scores outputs complete-runs runs-to-study
+        try-model rewrite delete-run delete-split download-passages scores outputs complete-runs runs-to-study
         api-models api-model api-predict api-start-rewrite api-runs api-run api-slots add-language-model preview-run
     """,
 }
@@ -83,6 +83,7 @@ class AddressBook:
             "analysis": {"key": f"agreement:{analysis.pk}"},
             "api-prediction": {"pk": start_prediction(model, researcher, "Ghana").pk},
             "api-rewrite": {"pk": start_rewriting(model, researcher, {"title": "Ghana", "body": "Ghana"}).pk},
+            "delete-split": {"pk": project.reference_splits.create(by="random", seed=1).pk},
             "api-run": {"pk": run.pk},
             **{name: {"pk": assignment.pk} for name in ("api-assignment", "api-revisions")},
             **{name: {"pk": model.pk} for name in ("api-model", "api-predict", "api-start-rewrite")},

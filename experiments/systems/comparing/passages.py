@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from reg_core.corpus import Text
+from reg_core.corpus import EMPTY, Text
 from reg_core.evaluation import Match, Output, normalise
 from reg_core.evaluation.measures import human_measures
 from reg_core.realise import capitalise, lead_ins, realise
+from reg_core.report import Caution, Cell, Column, Report, Table
 from reg_core.slots import Example, examples_of, gaps
 from reg_core.systems import Prediction
 
@@ -32,8 +33,11 @@ class Piece(NamedTuple):
     differs: bool
 
 
-class Passage(NamedTuple):
+class MarkedVersion(NamedTuple):
+    """A text as one system wrote it, with its differences from the corpus."""
+
     label: str
+    was_trained_on: bool
     pieces: list[Piece]
     ending: str
 
@@ -63,14 +67,16 @@ class SlotView(NamedTuple):
     distances: list[float | None]  # of each system from the participants; empty where no system has one
 
 
-def passages(text: Text, outputs: Sequence[Output], match: Match) -> list[Passage]:
-    """The corpus's own passage, and then each system's."""
+def passages(text: Text, outputs: Sequence[Output], match: Match, scored: Sequence[bool] = ()) -> list[MarkedVersion]:
+    """The corpus's own passage, and then each system's. A slot that is not `scored` keeps the corpus's words."""
     examples = examples_of(text)
+    scored = scored or [True] * len(examples)
     corpus = Output("The corpus", [Prediction(example.answer, example.type) for example in examples])
-    return [_passage(text, examples, output, match) for output in (corpus, *outputs)]
+    return [_passage(text, examples, output, match, scored) for output in (corpus, *outputs)]
 
 
 def slot_views(text: Text, outputs: Sequence[Output], match: Match) -> Iterator[SlotView]:
+    """A system that learned the participants' answers gets no distance from them."""
     for index, (example, lead_in) in enumerate(zip(examples_of(text, "gold"), lead_ins(gaps(text)), strict=True)):
         slot, predictions = example.slot, [output.predictions[index] for output in outputs]
         candidates = [
@@ -84,7 +90,10 @@ def slot_views(text: Text, outputs: Sequence[Output], match: Match) -> Iterator[
         ]
         before = slot.before if len(slot.before) <= _CONTEXT else f"… {slot.before[-_CONTEXT:].partition(' ')[2]}"
         after = slot.after if len(slot.after) <= _CONTEXT else f"{slot.after[:_CONTEXT].rpartition(' ')[0]} …"
-        distances = [_distance(example, own, match) for own in predictions]
+        distances = [
+            None if output.learned_answers else _distance(example, output.predictions[index], match)
+            for output in outputs
+        ]
         has_distance = any(distance is not None for distance in distances)
         yield SlotView(index + 1, before, after, example, candidates, switched, distances if has_distance else [])
 
@@ -102,16 +111,69 @@ def tokens(expression: str, switches: Iterable[tuple[str, float, float, float]])
     return [token for token in (*found, Token(rest)) if token.text]
 
 
-def _passage(text: Text, examples: Sequence[Example], output: Output, match: Match) -> Passage:
-    names = [example.slot.name for example in examples]
-    body, spans = realise(gaps(text), [prediction.text for prediction in output.predictions], names, text.language)
+def passages_report(text: Text, versions: Sequence[MarkedVersion]) -> Report:
+    """For a paper: the versions and the profiles, as in ProfileREG's Table 3, and its switch, as in Table 5."""
+    written: list[dict[str, Cell]] = [{"system": each.label, "passage": _bracketed(each)} for each in versions]
+    slots = [example.slot for example in examples_of(text)]
+    profiles = {slot.name: slot.profile for slot in (slots[piece.number - 1] for piece in versions[0].pieces)}
+    written += [{"system": f"Profile of {name}", "passage": profile} for name, profile in profiles.items()]
+    switched: list[dict[str, Cell]] = [
+        {
+            "system": each.label,
+            "slot": piece.number,
+            "token": token.text,
+            **dict(zip(SWITCHES, token.odds, strict=True)),
+        }
+        for each in versions
+        for piece in each.pieces
+        for token in piece.tokens
+        if token.switch
+    ]
+    system, odds = Column("system", "System"), [Column(switch, switch.upper(), "decimal") for switch in SWITCHES]
+    tables = [
+        Table(
+            "passages",
+            f"“{text.title}” as each system wrote it",
+            f"The references that systems wrote are in brackets, and {EMPTY} is one that is not realised.",
+            [system, Column("passage", "Passage")],
+            written,
+        ),
+        Table(
+            "switches",
+            "The switch at each token",
+            "The probabilities of copying from the profile, saying a pronoun and generating.",
+            [system, Column("slot", "Slot", "count"), Column("token", "Token"), *odds],
+            switched,
+        ),
+    ]
+    trained = [f"{each.label} was trained on this text." for each in versions if each.was_trained_on]
+    cautions = [Caution(kind="trained", text=sentence) for sentence in trained]
+    return Report(text.title, [table for table in tables if table.rows], cautions=cautions)
+
+
+def _bracketed(version: MarkedVersion) -> str:
+    references = ("".join(token.text for token in piece.tokens) for piece in version.pieces)
+    pairs = zip(version.pieces, references, strict=True)
+    return (
+        "".join(f"{piece.before}[{words}]" if words else f"{piece.before}[{EMPTY}] " for piece, words in pairs)
+        + version.ending
+    )
+
+
+def _passage(
+    text: Text, examples: Sequence[Example], output: Output, match: Match, scored: Sequence[bool]
+) -> MarkedVersion:
+    slots = list(zip(examples, output.predictions, scored, strict=True))
+    expressions = [own.text if is_scored else example.answer for example, own, is_scored in slots]
+    body, spans = realise(gaps(text), expressions, [example.slot.name for example in examples], text.language)
     pieces, position = [], 0
-    for number, (example, own, span) in enumerate(zip(examples, output.predictions, spans, strict=True), 1):
-        differs = normalise(own.text, match) != normalise(example.answer, match)
-        written = tokens(body[span.start : span.end], own.switches)
-        pieces.append(Piece(body[position : span.start], number, written, differs))
-        position = span.end
-    return Passage(output.label, pieces, body[position:])
+    for number, ((example, own, is_scored), span) in enumerate(zip(slots, spans, strict=True), 1):
+        if is_scored:
+            differs = normalise(own.text, match) != normalise(example.answer, match)
+            written = tokens(body[span.start : span.end], own.switches)
+            pieces.append(Piece(body[position : span.start], number, written, differs))
+            position = span.end
+    return MarkedVersion(output.label, bool(output.trained_on), pieces, body[position:])
 
 
 def _candidates(example: Example, predictions: Sequence[Prediction], match: Match) -> list[Candidate]:

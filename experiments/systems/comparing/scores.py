@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import compress, count
 from typing import Any, NamedTuple
 
 from django.db.models import Count, Exists, OuterRef, QuerySet
@@ -20,7 +20,7 @@ from experiments.versions.stored import join_outputs, stored_outputs
 from reg_core.corpus import EMPTY, Text
 from reg_core.errors import InputError
 from reg_core.evaluation import MATCHES, Match, Output, read_output_record, score_report, text_examples
-from reg_core.report import Headline, Report, Table
+from reg_core.report import Caution, Headline, Report, Table
 
 MOST_RUNS = 10
 
@@ -34,6 +34,7 @@ _KEY = re.compile(
 class Answered(NamedTuple):
     text: Text
     outputs: list[Output]  # one for each run
+    scored: list[bool]  # for each slot: a split of the references tests only some
 
     @property
     def was_learned(self) -> bool:
@@ -50,7 +51,7 @@ class Comparison(Source):
     selection: Selection
     match: Match = "loose"
 
-    answer_header = ("text", "title", "slot", "role", "source", "name", "expression")
+    answer_header = ("text", "title", "slot", "role", "source", "name", "expression", "trained")
 
     def __post_init__(self) -> None:
         ids = "-".join(str(run.pk) for run in self.runs)
@@ -58,6 +59,12 @@ class Comparison(Source):
 
     def documents(self) -> QuerySet[Document]:
         return self.selection.documents.filter(*map(_has_output, self.runs))
+
+    def without_absent_runs(self) -> "Comparison":
+        """A run that has nothing for these texts would leave no text to compare the others on."""
+        rows = RunText.objects.filter(run=OuterRef("pk"), document__in=self.selection.documents)
+        present = self.project.runs.filter(Exists(rows), pk__in=[run.pk for run in self.runs])
+        return replace(self, runs=list(present.select_related("model").order_by("pk")) or self.runs)
 
     def lacking(self) -> list[tuple[Run, int]]:
         """Each run that has no output for some of the selection's texts, and for how many.
@@ -80,9 +87,9 @@ class Comparison(Source):
     def answered(self, documents: QuerySet[Document] | None = None) -> Iterator[Answered]:
         """The texts whose present words, marks and options every run has answered."""
         for batch in batches(self.selection.texts(self.documents() if documents is None else documents)):
-            stored = stored_outputs(self.runs, batch)
+            stored, scored = stored_outputs(self.runs, batch), self.selection.scored_slots(batch)
             for text in batch:
-                if all(text.id in rows for rows in stored):
+                if any(scored[text.id]) and all(text.id in rows for rows in stored):
                     outputs = [
                         replace(read_output_record(rows[text.id].output), system=run.name)
                         for run, rows in zip(self.runs, stored, strict=True)
@@ -90,7 +97,7 @@ class Comparison(Source):
                     # The notes on profiles are about what the systems were given, not what was fetched since.
                     pairs = zip(outputs, stored, strict=True)
                     had_profile = all(rows[text.id].had_profile for output, rows in pairs if output.reads_profile)
-                    yield Answered(text if had_profile else replace(text, profile=""), outputs)
+                    yield Answered(text if had_profile else replace(text, profile=""), outputs, scored[text.id])
 
     def version(self) -> str:
         return " ".join([self.selection.version(), *(str(run.version) for run in self.runs)])
@@ -109,25 +116,44 @@ class Comparison(Source):
         else:
             examples = text_examples((each.text for each in answered), options=True, pronouns=self.project.pronouns)
             outputs = [join_outputs(parts) for parts in zip(*(each.outputs for each in answered), strict=True)]
-            report += score_report(examples, outputs, self.match, data=f"{self.project.slug}/{self.selection.key}")
+            scored = [is_scored for each in answered for is_scored in each.scored]
+            outputs = [replace(each, predictions=list(compress(each.predictions, scored))) for each in outputs]
+            data = f"{self.project.slug}/{self.selection.key}"
+            report += score_report(list(compress(examples, scored)), outputs, self.match, data=data)
         # Two names may differ only in what a slug leaves out.
         numbers = count(1)
         figures = [
             replace(figure, slug=f"switch-{next(numbers)}") if figure.slug.startswith("switch") else figure
             for figure in report.figures
         ]
-        return replace(report, figures=figures).with_note(*self._notes(len(every), len(answered)))
+        return (
+            replace(report, figures=figures)
+            .with_note(*self._notes(len(every), len(answered)))
+            .with_caution(*self.cautions())
+        )
 
     def answers(self) -> Iterator[Sequence[Any]]:
-        for text, outputs in (each for each in self.answered() if not each.was_learned):
-            for index, example in enumerate(text_examples([text])):
+        for text, outputs, scored in (each for each in self.answered() if not each.was_learned):
+            for index, example in compress(enumerate(text_examples([text])), scored):
                 given = [
-                    ("corpus", "", example.answer),
-                    *(("system", output.system, output.predictions[index].text) for output in outputs),
-                    *(("participant", "", answer) for answer in example.human_answers),
+                    ("corpus", "", example.answer, ""),
+                    *(
+                        ("system", output.system, output.predictions[index].text, "yes" if output.trained_on else "no")
+                        for output in outputs
+                    ),
+                    *(("participant", "", answer, "") for answer in example.human_answers),
                 ]
-                for source, name, expression in given:
-                    yield text.id, text.title, index + 1, example.slot.role, source, name, expression or EMPTY
+                for source, name, expression, trained in given:
+                    yield text.id, text.title, index + 1, example.slot.role, source, name, expression or EMPTY, trained
+
+    def cautions(self) -> Iterator[Caution]:
+        if self.selection.is_simulated() and not self.project.simulated:  # the sample's reports all say so already
+            yield Caution(kind="simulated", text=SIMULATED_NOTE)
+        split = self.selection.split
+        for run in self.runs:
+            if split and run.model and run.model.text_count and run.model.split_id != split.pk:
+                text = f"{run.name} was not trained on this split, so it may have learned the very references scored."
+                yield Caution(kind="trained", text=text)
 
     def _systems(self) -> dict[str, Any]:
         return {
@@ -138,8 +164,8 @@ class Comparison(Source):
         }
 
     def _notes(self, current: int, scored: int) -> Iterator[str]:
-        if self.selection.is_simulated() and not self.project.simulated:  # the sample's tables all say so already
-            yield SIMULATED_NOTE
+        if split := self.selection.split:
+            yield f"The split “{split}” divides texts: only their references in its test part are scored."
         total, shared = self.selection.size, self.documents().count()
         if shared < total:
             yield f"{total - shared:,} of {total:,} texts are left out, because not every system has output for them."

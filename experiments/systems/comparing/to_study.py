@@ -44,7 +44,7 @@ def create_study_of_runs(comparison: Comparison, kind_name: str) -> tuple[Study,
                     unseen.append(text.id)
     if not usable:
         raise InputError("no text has a whole answer from all these systems for its present marks; run them again")
-    texts = unseen or usable
+    texts = usable if comparison.selection.split else unseen or usable  # a split divides nearly every text
     settings = kind.suggestions(from_table=False) | {
         "slug": free_slug(f"{project.slug[:28]}-{kind.name}"),
         "kind": kind.name,

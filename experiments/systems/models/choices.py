@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from experiments.models.runs import ReferenceSplit
 from reg_core.errors import InputError
 from reg_core.slots import Context
 from reg_core.systems.registry import system_info
@@ -23,6 +24,8 @@ class TrainingChoices:
     seed: int = 1
     other_settings: Mapping[str, Any] = field(default_factory=dict)
     answers_from: Sequence[str] = ()  # the studies whose participants it learns from
+    split: ReferenceSplit | None = None  # in place of the texts' own splits
+    free: bool = False  # whether its first runs are without options
     encoding: str = "utf-8"  # of an uploaded corpus
     stem: str = ""  # the default name, where that is not the system's
 

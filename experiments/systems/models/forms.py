@@ -7,7 +7,7 @@ from django.utils.html import format_html
 
 from annotate.base.forms import contact_field, encoding_field, sentence
 from annotate.models import Project
-from experiments.models.runs import TrainedModel
+from experiments.models.runs import ReferenceSplit, TrainedModel
 from experiments.systems.forms import TextsForm, name_field
 from experiments.systems.models.choices import RECOMMENDED, TrainingChoices
 from experiments.systems.selections import answered_studies
@@ -24,6 +24,11 @@ logger = logging.getLogger(__name__)
 
 def _seed_field() -> forms.IntegerField:
     return forms.IntegerField(min_value=0, max_value=2**32 - 1, initial=1)
+
+
+def _free_field() -> forms.BooleanField:
+    hint = "A neural model otherwise picks each slot’s likeliest option. The two are kept as separate runs."
+    return forms.BooleanField(label="Let it write its own words", required=False, help_text=hint)
 
 
 def _system_choices() -> dict[str, str]:
@@ -59,6 +64,8 @@ class TrainForm(forms.Form):
         help_text="The baselines have only one size.",
     )
     name = name_field("As tables and studies will show it. By default, the system’s.")
+    split = forms.ModelChoiceField(ReferenceSplit.objects.none(), required=False, empty_label="The texts’ own")
+    free = _free_field()
     corpus = forms.FileField(
         label="Train on another corpus",
         required=False,
@@ -92,8 +99,9 @@ class TrainForm(forms.Form):
         "texts in the test split are kept for scoring.",
     )
 
-    def __init__(self, project: Project, *arguments: Any) -> None:
-        super().__init__(*arguments)
+    def __init__(self, project: Project, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        self.fields["split"].queryset = project.reference_splits.order_by("pk")  # type: ignore[attr-defined]
         answered = {slug: f"The study “{slug}”" for slug in answered_studies(project)}
         self.fields["answers_from"].choices = answered  # type: ignore[attr-defined]
 
@@ -128,11 +136,7 @@ class ModelUploadForm(forms.Form):
 
 
 class RunForm(TextsForm):
-    free = forms.BooleanField(
-        label="Let it write its own words",
-        required=False,
-        help_text="Otherwise it picks each slot’s likeliest option. The two are kept as separate runs.",
-    )
+    free = _free_field()
 
     def __init__(self, model: TrainedModel, *arguments: Any) -> None:
         super().__init__(model.project, *arguments)
@@ -142,6 +146,22 @@ class RunForm(TextsForm):
 
 class SplitForm(forms.Form):
     seed = _seed_field()
+
+
+class DrawForm(SplitForm):
+    prefix = "draw"
+
+    by = forms.ChoiceField(
+        label="Kind of split",
+        choices={
+            "entity": "Entity-separated: no entity in dev or test is in train",
+            "random": "Random: each reference is drawn on its own",
+            "mixed": "Seen and unseen: half of dev and test is about entities that train lacks",
+        },
+        initial="entity",
+        widget=forms.RadioSelect,
+    )
+    field_order = ["by"]
 
 
 class ProfilesForm(forms.Form):

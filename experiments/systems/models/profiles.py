@@ -21,9 +21,9 @@ def start_fetching(project: Project, user: User | None, contact: str = "") -> Jo
 
 
 @jobs.named("fetch_profiles")
-def profiles_job(watch: jobs.Watch, contact: str) -> jobs.Outcome:
+def profiles_job(attempt: jobs.Attempt, contact: str) -> jobs.Outcome:
     """Only texts without a profile are asked for, so a retry goes on where the last attempt stopped."""
-    project = watch.project
+    project = attempt.project
     waiting = defaultdict(list)
     for pk, title in project.documents.filter(profile="").order_by("pk").values_list("pk", "title"):
         waiting[title.strip()].append(pk)
@@ -36,7 +36,7 @@ def profiles_job(watch: jobs.Watch, contact: str) -> jobs.Outcome:
                 found += Document.objects.filter(pk__in=waiting[title]).update(profile=profile)
         notes += map(str, problems)
         asked += len(titles)
-        watch.progress(asked, len(waiting))
+        attempt.progress(asked, len(waiting))
     if len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES:] = [f"… and {len(notes) - _MOST_NOTES:,} more."]
     summary = f"Found a profile for {found:,} of {sum(map(len, waiting.values())):,} texts."

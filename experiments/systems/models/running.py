@@ -13,12 +13,11 @@ from annotate.base import jobs
 from annotate.base.batching import batches
 from annotate.models import Job, Project
 from experiments.chat import Plan, plan_of
-from experiments.models.runs import Run, TrainedModel
-from experiments.systems.addresses import SEE_SCORES, comparison_url
+from experiments.models.runs import Run, RunText, TrainedModel
 from experiments.systems.models.store import find_model, loaded, require_ready
 from experiments.systems.names import FREE_SUFFIX
 from experiments.systems.outputs.store import output_rows, save_rows
-from experiments.systems.selections import Selection, find_selection, held_out
+from experiments.systems.selections import SEE_SCORES, Selection, find_selection, held_out, split_selection
 from reg_core.chat import BadSetting, Chat
 from reg_core.corpus import Text
 from reg_core.errors import InputError
@@ -32,24 +31,45 @@ _STEPS = 100  # of progress for each text, so that the bar moves with each reply
 _SHORT = 2_000  # texts; a longer run goes to the training queue, where short jobs do not wait behind it
 
 
-def run(model: TrainedModel, texts: str = "test", free: bool = False, watch: jobs.Watch | None = None) -> Run:
+class NoAnswers(InputError):
+    def __init__(self, message: str, notes: Sequence[str]) -> None:
+        super().__init__(message)
+        self.notes = notes
+
+
+def run(model: TrainedModel, texts: str = "test", free: bool = False, attempt: jobs.Attempt | None = None) -> Run:
     """Run the model in this process, on `test`, `dev`, `gold` or `study-SLUG`.
 
     With `free`, it writes its own words instead of picking an option, in a run of its own.
     """
-    selection, trained = find_selection(model.project, texts), loaded(model)
-    stored = run_of(model, free)
-    done = 0
+    return _run(model, find_selection(model.project, texts), free, attempt)[0]
+
+
+def _run(model: TrainedModel, selection: Selection, free: bool, attempt: jobs.Attempt | None) -> tuple[Run, list[str]]:
+    """The run, and notes on what went unanswered. Nothing is stored until the model has answered some reference."""
+    trained, stored = loaded(model), run_of(model, free)
+    chat = trained.system.chat if isinstance(trained.system, LanguageModel) else None
+    done, incomplete, has_answered = 0, 0, False
+    rows: list[RunText] = []
     for batch in batches(selection.texts()):
         examples = _examples(model, batch, stored.free)
-        if watch and isinstance(trained.system, LanguageModel):
-            chat = trained.system.chat
-            chat.on_progress = partial(_report_part, watch, chat, done, len(batch), selection.size)
-        save_rows(stored, output_rows(model.project, batch, examples, run_model(trained, examples)))
+        if attempt and chat:
+            chat.on_progress = partial(_report_part, attempt, chat, done, len(batch), selection.size)
+        output = run_model(trained, examples)
+        rows += output_rows(model.project, batch, examples, output)
+        if has_answered := has_answered or any(each.is_answer for each in output.predictions):
+            save_rows(stored, rows)
+            incomplete += sum(not row.is_complete for row in rows)
+            rows = []
         done += len(batch)
-        if watch:
-            watch.progress(done * _STEPS, selection.size * _STEPS)
-    return stored
+        if attempt:
+            attempt.progress(done * _STEPS, selection.size * _STEPS, status=f"Running it on {selection.phrase}.")
+    notes = chat.unusable.notes() if chat else []
+    if not has_answered:
+        raise NoAnswers(f"“{stored.name}” gave no usable answer for {selection.phrase}, so nothing was stored", notes)
+    if incomplete:
+        notes.insert(0, f"In {count(incomplete, 'text')}, “{stored.name}” gave no answer for some reference.")
+    return stored, notes
 
 
 def plan_run(model: TrainedModel, selection: Selection, text_count: int) -> Plan | None:
@@ -66,16 +86,17 @@ def _examples(model: TrainedModel, texts: Sequence[Text], free: bool = False) ->
 
 
 def _report_part(
-    watch: jobs.Watch, chat: Chat, done: int, batch_size: int, total: int, replies: int, requests: int
+    attempt: jobs.Attempt, chat: Chat, done: int, batch_size: int, total: int, replies: int, requests: int
 ) -> None:
-    watch.progress(done * _STEPS + batch_size * _STEPS * replies // requests, total * _STEPS, status=chat.status)
+    attempt.progress(done * _STEPS + batch_size * _STEPS * replies // requests, total * _STEPS, status=chat.status)
 
 
 def run_of(model: TrainedModel, free: bool = False) -> Run:
+    """It is not saved until it has some output."""
     require_ready(model)
     free = free and system_info(model.system).options == "optional"
     name = model.name + (FREE_SUFFIX if free else "")
-    return model.runs.get_or_create(project=model.project, name=name, free=free)[0]
+    return model.runs.filter(name=name).first() or Run(project=model.project, model=model, name=name, free=free)
 
 
 def start_running(
@@ -99,35 +120,40 @@ def start_running(
         "training" if asks_server or selection.size > _SHORT else "default",
         models=models,
         texts=selection.key,
-        next_url=next_url or comparison_url("scores", project, runs, selection.key),
+        next_url=next_url,
     )
 
 
 @jobs.named("run_models")
-def running_job(watch: jobs.Watch, models: list[tuple[int, bool]], texts: str, next_url: str) -> jobs.Outcome:
-    notes = []
+def running_job(attempt: jobs.Attempt, models: list[tuple[int, bool]], texts: str, next_url: str) -> jobs.Outcome:
+    selection = find_selection(attempt.project, texts)
+    runs, notes = [], []
     for model_id, free in models:
         try:
-            stored = run(find_model(model_id), texts, free, watch)
+            stored, own_notes = _run(find_model(model_id), selection, free, attempt)
         except BadSetting as error:
             raise InputError(f"{error}. To change its settings, press “Make a variant” on the model’s page") from None
-        incomplete = stored.texts.filter(is_complete=False, document__in=find_selection(watch.project, texts).documents)
-        if failed := incomplete.values("document").distinct().count():
-            notes.append(f"In {count(failed, 'text')}, “{stored.name}” gave no answer for some reference.")
-    return jobs.Outcome("The output is ready to score.", next_url, notes, action=SEE_SCORES)
+        except NoAnswers as error:
+            return jobs.Outcome(str(error), notes=error.notes, failed=True)
+        runs.append(stored)
+        notes += own_notes
+    url = next_url or selection.url("scores", runs)
+    return jobs.Outcome("The output is ready to score.", url, notes, action=SEE_SCORES)
 
 
-def run_on_held_out(watch: jobs.Watch, model: TrainedModel, summary: str) -> jobs.Outcome:
+def run_on_held_out(attempt: jobs.Attempt, model: TrainedModel, summary: str, free: bool = False) -> jobs.Outcome:
     """How a new model's job ends: with output for the texts that it can fairly be scored on."""
-    selections = held_out(model.project)
+    selections = [split_selection(model.split)] if model.split else held_out(model.project)
     if model.asks_server and selections:
         preview = f"{reverse('preview-run', args=[model.project.slug, model.pk])}?texts={selections[0].key}"
         return jobs.Outcome(f"{summary} No text has been sent to it.", preview, action="Preview a run")
     if not selections:
         note = "The project has no test split and no choice study, so there is nothing yet to score it on fairly."
         return jobs.Outcome(summary, model.get_absolute_url(), [note])
+    notes = []
     for selection in selections:
-        stored = run(model, selection.key, watch=watch)
+        stored, own_notes = _run(model, selection, free, attempt)
+        notes += own_notes
     phrases = get_text_list([selection.phrase for selection in selections], "and")
-    url = comparison_url("scores", model.project, [stored], selections[0].key)
-    return jobs.Outcome(f"{summary} It has been run on {phrases}.", url, action=SEE_SCORES)
+    url = selections[0].url("scores", [stored])
+    return jobs.Outcome(f"{summary} It has been run on {phrases}.", url, notes, action=SEE_SCORES)

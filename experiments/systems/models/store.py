@@ -1,6 +1,5 @@
 """A project's models: adding, storing, loading and deleting them."""
 
-import tempfile
 from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
@@ -15,19 +14,19 @@ from annotate.base.storage import store_folder, stored_folder
 from annotate.models import Job, Project
 from experiments.chat import chat_for
 from experiments.models.runs import TrainedModel
-from experiments.systems.files import SCAFFOLDING, discard, replace_part
+from experiments.systems.files import TEMPORARY_PARTS, discard, replace_part
 from experiments.systems.names import clean_name, new_name
 from experiments.systems.outputs.store import forget_scores, require_unused
 from reg_core.errors import InputError
-from reg_core.systems import Model, load_model, save_model
+from reg_core.systems import Model, load_model, read_model_info
 from reg_core.systems.llm import LanguageModel
 
 
 def add_model(project: Project, name: str, stem: str, **fields: Any) -> TrainedModel:
     """A model that is not ready yet, but holds its name. It replaces a failed attempt that has nothing to resume."""
     failed = project.trained_models.filter(folder="", checkpoint="", job__state=Job.State.FAILED)
-    if attempt := failed.filter(name=clean_name(name) if name.strip() else stem).first():
-        delete_model(attempt)
+    if earlier := failed.filter(name=clean_name(name) if name.strip() else stem).first():
+        delete_model(earlier)
     with handout.locked(project.pool_id):
         return project.trained_models.create(name=new_name(project, name, stem), **fields)
 
@@ -52,14 +51,12 @@ def find_model(model_id: int) -> TrainedModel:
     raise InputError("the model has been deleted")
 
 
-def keep_model(model: TrainedModel, trained: Model) -> None:
-    info = trained.info
+def keep_model(model: TrainedModel, folder: Path) -> None:
+    info = read_model_info(folder)
     facts = {"system": info.system, "context": info.context, "text_count": len(info.texts)}
     TrainedModel.objects.filter(pk=model.pk).update(**facts)
-    with tempfile.TemporaryDirectory() as scratch:
-        save_model(trained, Path(scratch))
-        replace_part(model, "folder", store_folder(model.project, Path(scratch)))
-    for part in SCAFFOLDING:
+    replace_part(model, "folder", store_folder(model.project, folder))
+    for part in TEMPORARY_PARTS:
         replace_part(model, part, "")
     model.refresh_from_db()
 
@@ -94,7 +91,7 @@ def delete_model(model: TrainedModel) -> None:
             jobs.stop(model.job)
         forget_scores(model.project)
         model.delete()
-    discard(model.folder, *(getattr(model, part) for part in SCAFFOLDING))
+    discard(model.folder, *(getattr(model, part) for part in TEMPORARY_PARTS))
 
 
 @lru_cache(maxsize=2)

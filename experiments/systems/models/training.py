@@ -5,13 +5,17 @@ import tempfile
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
+from itertools import chain, compress
 from pathlib import Path
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 from django.utils.text import get_text_list
 
 from annotate.base import jobs
+from annotate.base.batching import batches
 from annotate.base.storage import store_folder, store_uploads, stored_folder
 from annotate.corpus.selectors import texts_of
 from annotate.models import Job, Project
@@ -24,9 +28,10 @@ from experiments.systems.selections import answered_for_training, training_docum
 from reg_core.corpus import Text
 from reg_core.errors import InputError
 from reg_core.evaluation.data import load_training, text_examples
+from reg_core.evaluation.training import CHECKPOINT, train_folder
 from reg_core.formats.webnlg import is_webnlg
 from reg_core.slots import Example
-from reg_core.systems import Progress, System, create, train_model
+from reg_core.systems import Progress
 from reg_core.systems.base import OnProgress, ignore_progress
 from reg_core.systems.registry import system_info
 from reg_core.wording import count
@@ -54,7 +59,8 @@ def start_training(
         replace_part(model, "upload", store_uploads(project, [corpus]))
     if embeddings:
         replace_part(model, "embeddings", store_uploads(project, [embeddings]))
-    arguments = {"token": uuid.uuid4().hex, "answers_from": list(choices.answers_from), "encoding": choices.encoding}
+    arguments: dict[str, Any] = {"token": uuid.uuid4().hex, "answers_from": list(choices.answers_from)}
+    arguments |= {"encoding": choices.encoding, "free": choices.free}
     if model.asks_server:  # it only draws its examples
         return start_for(model, training_job, f"Setting up {model.name}", user, "default", **arguments)
     return start_for(model, training_job, f"Training {model.name}", user, "training", **arguments)
@@ -62,18 +68,29 @@ def start_training(
 
 @jobs.named("train_model")
 def training_job(
-    watch: jobs.Watch, model_id: int, token: str, answers_from: Sequence[str] = (), encoding: str = "utf-8"
+    attempt: jobs.Attempt,
+    model_id: int,
+    token: str,
+    answers_from: Sequence[str] = (),
+    encoding: str = "utf-8",
+    free: bool = False,
 ) -> jobs.Outcome:
     model = find_model(model_id)
     if not model.is_ready:
-        watch.job.curve.clear()  # a resumed training reports its earlier epochs again
-        _fit(model, token, lambda now: watch.progress(now.done, now.total, now.metrics), answers_from, encoding)
+        attempt.job.curve.clear()  # a resumed training reports its earlier epochs again
+        _fit(model, token, partial(_show_progress, attempt, model), answers_from, encoding)
     outcome = (
         f"was trained on {count(model.text_count, 'text')}"
         if model.text_count and not model.asks_server
         else "is ready"
     )
-    return run_on_held_out(watch, model, f"“{model.name}” {outcome}.")
+    return run_on_held_out(attempt, model, f"“{model.name}” {outcome}.", free)
+
+
+def _show_progress(attempt: jobs.Attempt, model: TrainedModel, now: Progress) -> None:
+    """The curve has a point for each finished epoch."""
+    has_epochs = "epochs" in system_info(model.system).settings
+    attempt.progress(now.done, now.total, now.metrics, f"Epoch {len(attempt.job.curve) + 1}." if has_epochs else "")
 
 
 def _plan(project: Project, choices: TrainingChoices, corpus: UploadedFile | None = None) -> TrainedModel:
@@ -86,18 +103,23 @@ def _plan(project: Project, choices: TrainingChoices, corpus: UploadedFile | Non
                 f"the study “{slug}” has no answers to learn from: the test split and the texts of other studies "
                 "are left out, so that they can be scored on"
             )
-    has_gold = training_documents(project).exists()
+    if choices.split and (corpus or choices.answers_from):
+        raise InputError("a drawn split has training references of its own, so choose no corpus or answers beside it")
+    has_gold = training_documents(project, choices.split).exists()
     if declared.needs_data and not (corpus or has_gold or choices.answers_from):
         raise InputError("the project has no gold outside its test split and its studies; upload a corpus instead")
-    sources = [str(corpus.name) if corpus else "the project’s gold"] if corpus or has_gold else []
+    gold = f"the split “{choices.split}”" if choices.split else "the project’s gold"
+    sources = [str(corpus.name) if corpus else gold] if corpus or has_gold else []
+    stem = f"{choices.system}-{choices.split.by}" if choices.split else choices.system
     sources += [f"the answers of the study “{slug}”" for slug in choices.answers_from]
     return add_model(
         project,
         choices.name,
-        choices.stem[: MAX_NAME_LENGTH - 4] or choices.system,
+        choices.stem[: MAX_NAME_LENGTH - 4] or stem,
         system=choices.system,
         context=choices.context,
         settings=settings,
+        split=choices.split,
         source=f"Trained on {get_text_list(sources, 'and')}" if declared.needs_data else "Set up in this project",
     )
 
@@ -105,24 +127,19 @@ def _plan(project: Project, choices: TrainingChoices, corpus: UploadedFile | Non
 def _fit(
     model: TrainedModel, token: str, on_progress: OnProgress, answers_from: Sequence[str], encoding: str = "utf-8"
 ) -> None:
-    settings = dict(model.settings)
-    system = create(model.system, **settings)  # a bad setting or a missing torch is refused before the data is read
-    learns, options = isinstance(system, System), system.info.needs_options
-    train, dev = _examples(model, options, answers_from, encoding) if learns else ([], [])
+    settings, data = dict(model.settings), partial(_examples, model, answers_from, encoding)
     with _workspace(token) as workspace:
+        out = workspace / "model"
         if model.embeddings:
             settings["embeddings"] = _fetch_embeddings(model, workspace)
         if "checkpoint" in system_info(model.system).settings:
-            settings["checkpoint"] = workspace / "checkpoint"
-            on_progress = _keeping_checkpoints(model, settings["checkpoint"], on_progress)
-        trained = train_model(
-            model.system, train, dev, context=model.context_kind, settings=settings, on_progress=on_progress
-        )
-    keep_model(model, trained)
+            on_progress = _keeping_checkpoints(model, out / CHECKPOINT, on_progress)
+        train_folder(model.system, data, out, context=model.context_kind, settings=settings, on_progress=on_progress)
+        keep_model(model, out)
 
 
 def _examples(
-    model: TrainedModel, options: bool, answers_from: Sequence[str], encoding: str
+    model: TrainedModel, answers_from: Sequence[str], encoding: str, options: bool
 ) -> tuple[list[Example], list[Example]]:
     """For train and dev."""
     project = model.project
@@ -134,6 +151,12 @@ def _examples(
         with opened_upload(model.upload) as upload:
             data = find_folder(upload, lambda folder: (folder / "train").is_dir() or is_webnlg(folder))
             train, dev = load_training(data, model.context_kind, options=options, encoding=encoding)
+    elif model.split:
+        train, dev = [], []
+        for batch in batches(texts_of(training_documents(project, model.split))):
+            read = examples(batch)
+            for part, kept in (("train", train), ("dev", dev)):
+                kept += compress(read, chain.from_iterable(model.split.in_part(batch, part).values()))
     else:
         gold = training_documents(project)
         train, dev = (examples(texts_of(part)) for part in (gold.exclude(split="dev"), gold.filter(split="dev")))
@@ -164,20 +187,20 @@ def _fetch_embeddings(model: TrainedModel, workspace: Path) -> Path:
 
 def _keeping_checkpoints(model: TrainedModel, folder: Path, on_progress: OnProgress) -> OnProgress:
     """Fetch the stored checkpoint, and store each new one, so that any worker can take the training up."""
-    folder.mkdir()
+    folder.mkdir(parents=True)
     if model.checkpoint:
         with stored_folder(model.checkpoint) as stored:
             shutil.copytree(stored, folder, dirs_exist_ok=True)
     kept = _stamps(folder)
 
-    def watch(progress: Progress) -> None:
+    def keep(progress: Progress) -> None:
         nonlocal kept
         if progress.metrics and (stamps := _stamps(folder)) != kept:
             replace_part(model, "checkpoint", store_folder(model.project, folder))
             kept = stamps
         on_progress(progress)
 
-    return watch
+    return keep
 
 
 def _stamps(folder: Path) -> set[tuple[int, int]]:

@@ -1,6 +1,7 @@
 """Taking in a model that `regweb train` made."""
 
 import json
+import tempfile
 from pathlib import Path
 from typing import get_args
 
@@ -18,7 +19,7 @@ from reg_core.errors import InputError
 from reg_core.evaluation import output_record, run_model
 from reg_core.roles import SUBJECT
 from reg_core.slots import Context, Example, Slot
-from reg_core.systems import Model, load_model
+from reg_core.systems import Model, load_model, save_model
 from reg_core.systems.model import MANIFEST
 
 _PROBE = Example(Slot("Arle", "Arle", "The Arle is a river.", "", " rises in fens.", SUBJECT), "It", "pronoun")
@@ -31,14 +32,16 @@ def start_model_upload(project: Project, user: User | None, name: str, upload: U
 
 
 @jobs.named("upload_model")
-def model_upload_job(watch: jobs.Watch, model_id: int) -> jobs.Outcome:
+def model_upload_job(attempt: jobs.Attempt, model_id: int) -> jobs.Outcome:
     model = find_model(model_id)
     if not model.is_ready:
         with opened_upload(model.upload) as upload:
             trained = _read(find_folder(upload, lambda folder: (folder / MANIFEST).is_file()), model.project)
         TrainedModel.objects.filter(pk=model.pk).update(settings=trained.info.settings)
-        keep_model(model, trained)
-    return run_on_held_out(watch, model, f"“{model.name}” is ready.")
+        with tempfile.TemporaryDirectory() as scratch:  # saved anew, without whatever else the zip held
+            save_model(trained, Path(scratch))
+            keep_model(model, Path(scratch))
+    return run_on_held_out(attempt, model, f"“{model.name}” is ready.")
 
 
 def _read(folder: Path, project: Project) -> Model:

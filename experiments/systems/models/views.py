@@ -20,7 +20,7 @@ from experiments.models.runs import TrainedModel
 from experiments.systems.models import forms, store
 from experiments.systems.models.profiles import start_fetching
 from experiments.systems.models.running import run_of, start_running
-from experiments.systems.models.splitting import split_gold, unsplit_documents
+from experiments.systems.models.splitting import delete_split, split_gold, start_drawing, unsplit_documents
 from experiments.systems.models.training import start_training
 from experiments.systems.models.uploading import start_model_upload
 from experiments.systems.selections import held_out, training_documents
@@ -33,7 +33,7 @@ def find_model(project: Project, model_id: int) -> TrainedModel:
 @once
 @researcher_view
 def train(request: HttpRequest, project: Project) -> HttpResponse:
-    form = forms.TrainForm(project, posted(request), request.FILES or None)
+    form = forms.TrainForm(project, posted(request), request.FILES or None, initial={"split": request.GET.get("split")})
     if form.is_valid():
         with errors_on(form):
             files = form.cleaned_data["corpus"], form.cleaned_data["embeddings"]
@@ -55,7 +55,12 @@ def upload_model(request: HttpRequest, project: Project) -> HttpResponse:
 @once
 @researcher_view
 def split(request: HttpRequest, project: Project) -> HttpResponse:
-    form = forms.SplitForm(posted(request))
+    """One form splits the texts that have no split, and the other draws a split of all references."""
+    draws = "draw-by" in request.POST
+    form, draw = forms.SplitForm(None if draws else posted(request)), forms.DrawForm(request.POST if draws else None)
+    if draw.is_valid():
+        with errors_on(draw):
+            return redirect(start_drawing(project, signed_in(request), **draw.cleaned_data))
     if form.is_valid():
         with errors_on(form):
             sizes = split_gold(project, form.cleaned_data["seed"])
@@ -63,8 +68,27 @@ def split(request: HttpRequest, project: Project) -> HttpResponse:
                 request, "Split the texts: {train:,} train, {dev:,} dev and {test:,} test.".format_map(sizes)
             )
             return redirect("systems", project.slug)
-    counts = {"unsplit_count": unsplit_documents(project).count(), "has_models": project.trained_models.exists()}
-    return render(request, "systems/models/split.html", {"project": project, "form": form, **counts})
+    context = {
+        "project": project,
+        "form": form,
+        "draw": draw,
+        "unsplit_count": unsplit_documents(project).count(),
+        "has_gold": gold_documents(project).exists(),
+        "has_models": project.trained_models.exists(),
+    }
+    return render(request, "systems/models/split.html", context)
+
+
+@once
+@researcher_view
+def delete_drawn_split(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
+    drawn = get_object_or_404(project.reference_splits, pk=pk)
+    if request.method != "POST":
+        return render(request, "systems/delete.html", {"project": project, "name": drawn, "kind": "split"})
+    with errors_as_messages(request):
+        delete_split(drawn)
+        messages.success(request, f"Deleted the split “{drawn}”.")
+    return redirect("systems", project.slug)
 
 
 @once
@@ -108,7 +132,7 @@ def download_model(request: HttpRequest, project: Project, model_id: int) -> Htt
 def delete_model(request: HttpRequest, project: Project, model_id: int) -> HttpResponse:
     model = find_model(project, model_id)
     if request.method != "POST":
-        return render(request, "systems/delete.html", {"project": project, "doomed": model, "kind": "model"})
+        return render(request, "systems/delete.html", {"project": project, "name": model.name, "kind": "model"})
     with errors_as_messages(request):
         store.delete_model(model)
         messages.success(request, f"Deleted the model “{model.name}”.")
@@ -116,10 +140,9 @@ def delete_model(request: HttpRequest, project: Project, model_id: int) -> HttpR
 
 
 def training_facts(project: Project) -> dict[str, int]:
-    can_split = unsplit_documents(project).exists()
     return {
         "training_count": training_documents(project).count(),
         "has_gold": gold_documents(project).exists(),
-        "can_split": can_split,
-        "should_split": can_split and not held_out(project),
+        "should_split": unsplit_documents(project).exists()
+        and not (held_out(project) or project.reference_splits.exists()),
     }

@@ -9,6 +9,7 @@ from annotate.base.api.scopes import InProject
 from annotate.base.downloads import download
 from experiments.models.runs import MAX_NAME_LENGTH, Run
 from experiments.systems.outputs import store
+from experiments.systems.outputs.matching import ORDERS
 from experiments.systems.outputs.reading import answers_of
 from experiments.systems.outputs.slots import slots_as_jsonl
 from experiments.systems.outputs.store import counted_runs
@@ -41,6 +42,7 @@ class OutputSerializer(serializers.Serializer[None]):
     name = serializers.CharField(max_length=MAX_NAME_LENGTH)
     texts = serializers.CharField(help_text="test, dev, gold or study-SLUG.")
     task = serializers.ChoiceField(list(TASKS), required=False, help_text="By default, as the slots’ ids show.")
+    order = serializers.ChoiceField(list(ORDERS), required=False, help_text="Of answers without ids.")
     overwrite = serializers.BooleanField(default=False)
     outputs = _AnswersField(allow_empty=False)
 

@@ -40,13 +40,13 @@ def slot_ids(project: Project, text: Text, with_options: bool) -> list[str]:
     return [f"{letter}{digest}-{number}" for number in range(1, len(outermost(text.mentions)) + 1)]
 
 
-def has_changed_since_download(selection: Selection, texts: Iterable[Text]) -> bool:
-    """Whether the slots differ from the last download. For an output without ids, this is the only check."""
+def is_as_downloaded(selection: Selection, texts: Iterable[Text]) -> bool | None:
+    """Whether the slots are those of the last download, or None if there has been none."""
     last = SlotsDownload.objects.filter(project=selection.project, texts=selection.key).first()
     if last is None:
-        return False
+        return None
     ids = "".join(each for text in texts for each in slot_ids(selection.project, text, last.with_options))
-    return sha256(ids.encode()).hexdigest() != last.digest
+    return sha256(ids.encode()).hexdigest() == last.digest
 
 
 def _columns(with_options: bool) -> list[str]:

@@ -10,7 +10,7 @@ from django.utils.text import get_text_list
 
 from annotate.base import handout
 from annotate.models import Project, StoredReport
-from experiments.models.runs import Run, RunText
+from experiments.models.runs import Run, RunText, TrainedModel
 from experiments.studies.selectors import drafts_naming
 from experiments.versions.sources import drafts_using
 from experiments.versions.stored import SlotsKey, document_ids, slots_key
@@ -68,12 +68,15 @@ def output_rows(project: Project, texts: Sequence[Text], examples: Sequence[Exam
 
 
 def save_rows(run: Run, rows: Sequence[RunText]) -> None:
-    """Each replaces only what the run had for the very same slots."""
-    for row in rows:
-        row.run = run
+    """Each replaces only what the run had for the very same slots. A model's new run is saved with its first rows."""
     with transaction.atomic():
+        if run.pk is None and (model := TrainedModel.objects.select_for_update().filter(pk=run.model_id).first()):
+            run.pk = model.runs.get_or_create(project=run.project, name=run.name, free=run.free)[0].pk
+            run.refresh_from_db()
         if not Run.objects.filter(pk=run.pk).update(version=F("version") + 1):
             raise InputError(f"“{run.name}” has been deleted")
+        for row in rows:
+            row.run = run
         RunText.objects.bulk_create(
             rows,
             batch_size=500,

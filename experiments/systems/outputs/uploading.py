@@ -8,27 +8,28 @@ from django.core.files.uploadedfile import UploadedFile
 
 from annotate.base import handout, jobs
 from annotate.base.batching import batches
+from annotate.base.forms import is_small
 from annotate.base.storage import store_uploads, stored_folder
 from annotate.models import Job, Project
 from experiments.models.runs import Run, RunText
-from experiments.systems.addresses import SEE_SCORES, comparison_url
 from experiments.systems.files import discard
 from experiments.systems.names import clean_name, new_name
 from experiments.systems.outputs.matching import Matched, match_answers, slot_count
 from experiments.systems.outputs.reading import Answer, read_answers
 from experiments.systems.outputs.store import output_rows, save_rows
-from experiments.systems.selections import Selection, find_selection
+from experiments.systems.selections import SEE_SCORES, Selection, find_selection
 from experiments.versions.stored import stored_outputs
 from reg_core.corpus import Text
 from reg_core.errors import InputError
-from reg_core.evaluation import parse_output, text_examples
+from reg_core.evaluation import text_examples
+from reg_core.evaluation.outputs import output_of
 from reg_core.wording import count
 
 TASKS = {"chose": True, "generated": False}  # each with whether the system saw options
 
 # Within both, a file is also read during the request, so that a mistake shows on its form.
 _FEW_TEXTS = 500
-_SMALL_FILE = 5 * 1024**2
+_SMALL_FILE = 2 * 1024**2
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Upload:
     texts: str
     task: str = ""  # one of TASKS, or blank to go by the slots' ids
     overwrite: bool = False
+    order: str = ""  # one of ORDERS, for lines without ids
 
 
 def start_output_upload(
@@ -44,8 +46,8 @@ def start_output_upload(
 ) -> Job:
     upload = replace(upload, name=_uploadable_name(project, upload.name))
     selection = find_selection(project, upload.texts)
-    if selection.size <= _FEW_TEXTS and (file.size or 0) <= _SMALL_FILE:
-        _replaced_rows(project, upload, _read(selection, file.name or "", file.read(), encoding))
+    if selection.size <= _FEW_TEXTS and is_small(file, _SMALL_FILE):
+        _replaced_rows(project, upload, _read(selection, file.name or "", file.read(), encoding, upload.order))
         file.seek(0)
     stored, label = store_uploads(project, [file]), f"Reading the output of {upload.name}"
     return jobs.start(output_upload_job, label, project, user, stored=stored, encoding=encoding, **asdict(upload))
@@ -53,27 +55,34 @@ def start_output_upload(
 
 @jobs.named("upload_output")
 def output_upload_job(
-    watch: jobs.Watch, name: str, texts: str, stored: str, encoding: str, task: str = "", overwrite: bool = False
+    attempt: jobs.Attempt,
+    name: str,
+    texts: str,
+    stored: str,
+    encoding: str,
+    task: str = "",
+    overwrite: bool = False,
+    order: str = "",
 ) -> jobs.Outcome:
-    project = watch.project
+    project, selection = attempt.project, find_selection(attempt.project, texts)
     with stored_folder(stored) as folder:
         (path,) = folder.iterdir()
-        matched = _read(find_selection(project, texts), path.name, path.read_bytes(), encoding)
+        matched = _read(selection, path.name, path.read_bytes(), encoding, order)
     run, notes = _store(project, Upload(name, texts, task, overwrite), matched)
     discard(stored)
     summary = f"Stored the output of “{run.name}” for {count(len(matched.answered), 'text')}."
-    return jobs.Outcome(summary, comparison_url("scores", project, [run], texts), notes, action=SEE_SCORES)
+    return jobs.Outcome(summary, selection.url("scores", [run]), notes, action=SEE_SCORES)
 
 
 def add_output(project: Project, upload: Upload, answers: Sequence[Answer]) -> tuple[Run, list[str]]:
     """The run, and notes for its sender. A name that was uploaded before gains these texts."""
     selection = find_selection(project, upload.texts)
-    return _store(project, upload, match_answers(selection, list(selection.texts()), answers))
+    return _store(project, upload, match_answers(selection, list(selection.texts()), answers, upload.order))
 
 
-def _read(selection: Selection, file_name: str, data: bytes, encoding: str) -> Matched:
+def _read(selection: Selection, file_name: str, data: bytes, encoding: str, order: str) -> Matched:
     texts = list(selection.texts())
-    return match_answers(selection, texts, read_answers(file_name, data, slot_count(texts), encoding))
+    return match_answers(selection, texts, read_answers(file_name, data, slot_count(texts), encoding), order)
 
 
 def _store(project: Project, upload: Upload, matched: Matched) -> tuple[Run, list[str]]:
@@ -99,7 +108,7 @@ def _rows(
 ) -> list[RunText]:
     texts, answers = [text for text, _ in answered], [answer for _, own in answered for answer in own]
     examples = text_examples(texts, options=True, pronouns=project.pronouns)
-    output = parse_output("".join(f"{answer.expression}\n" for answer in answers), examples, upload.name)
+    output = output_of([answer.expression for answer in answers], examples, upload.name)
     pairs = zip(output.predictions, answers, strict=True)
     predictions = [replace(prediction, probabilities=dict(answer.probabilities)) for prediction, answer in pairs]
     return output_rows(project, texts, examples, replace(output, predictions=predictions, had_options=had_options))

@@ -84,7 +84,7 @@ def test_the_distance_scored_is_the_mean_of_those_shown_at_the_slots(corpus, ran
     add_choice_study()
     stored = run(ranker, STUDY)
     answered = Comparison(corpus, [stored], find_selection(corpus, STUDY)).answered()
-    shown = [slot.distances[0] for text, outputs in answered for slot in slot_views(text, outputs, "loose")]
+    shown = [slot.distances[0] for text, outputs, _ in answered for slot in slot_views(text, outputs, "loose")]
     assert len(shown) == 15
     assert against_participants(corpus, stored).rows[0]["distance"].value == pytest.approx(sum(shown) / 15)
 

@@ -68,8 +68,8 @@ def test_the_curve_grows_by_itself_and_stop_ends_the_training(open_page, corpus,
     settings.RUN_JOBS_AT_ONCE = False
     report, looked = jobs.Watch.progress, threading.Semaphore(0)
 
-    def report_and_wait(watch, done, total, metrics=None):
-        report(watch, done, total, metrics)
+    def report_and_wait(watch, done, total, metrics=None, status=""):
+        report(watch, done, total, metrics, status)
         if metrics:
             looked.acquire(timeout=60)
 
@@ -89,6 +89,7 @@ def test_the_curve_grows_by_itself_and_stop_ends_the_training(open_page, corpus,
         expect(points).to_have_count(1, timeout=60_000)
         looked.release()
         expect(points).to_have_count(2)
+        expect(page.locator("#job")).to_contain_text("Epoch 2.")
         press(page, "Stop")
         expect(page.locator("#job")).to_contain_text("Stopping")
     finally:

@@ -23,6 +23,6 @@ def test_the_same_words_under_other_marks_are_an_overlap_in_every_table():
 
 def test_a_model_of_the_first_release_goes_by_id_and_entity():
     model = train_model("frequent-s1", text_examples(TEXTS[:2]))
-    released = Model(model.system, replace(model.info, bodies=None))
+    released = Model(model.system, replace(model.info, bodies=None, sketches={}))
     test = text_examples([with_other_marks(TEXTS[0]), replace(TEXTS[3], id=TEXTS[1].id)])
     assert len(run_model(released, test).trained_on) == 1

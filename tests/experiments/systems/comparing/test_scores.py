@@ -95,3 +95,21 @@ def test_a_deleted_runs_report_is_gone(corpus, ranker, researcher, client_for):
     assert client_for(researcher).get(f"/reports/{key}/tables.csv").status_code == 404
     with pytest.raises(InputError, match="deleted"):
         find_source(key)
+
+
+def test_side_by_side_scores_no_model_on_what_it_learned(corpus, add_choice_study, browse):
+    add_choice_study()
+    run(train(corpus, TrainingChoices(size="tiny", answers_from=["choices"])), "study-choices")
+    learned, held_out = (browse(f"outputs/?texts=study-choices&page={page}").text for page in (1, 3))
+    for words in ("Learned these answers", "Trained on this text"):
+        assert (words in learned, words in held_out) == (True, False)
+    for words in ("Distance from the participants", "of 5 match"):
+        assert (words in learned, words in held_out) == (False, True)
+    assert b"ranker was trained on this text." in browse("outputs/passages.md?texts=study-choices").getvalue()
+
+
+def test_a_run_with_nothing_for_these_texts_does_not_blank_the_others_scores(corpus, ranker, browse):
+    runs = [run(ranker), run(train(corpus, TrainingChoices("onlyname")), "dev")]
+    page = browse(f"scores/?texts=test&run={runs[0].pk}&run={runs[1].pk}").text
+    assert "“onlyname” has no output for 4 texts" in page
+    assert "of 20 references" in page

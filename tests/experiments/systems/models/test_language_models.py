@@ -107,3 +107,11 @@ def test_a_mistake_in_the_operators_setting_is_named_without_the_key(monkeypatch
     with pytest.raises(ImproperlyConfigured, match="REGWEB_LLM_SERVERS") as raised:
         llm_servers()
     assert KEY not in str(raised.value)
+
+
+def test_a_run_with_no_usable_reply_fails_and_leaves_no_run(corpus, browse, offered_server):
+    add_model(browse)
+    offered_server.script = [completion("I cannot say.")] * 20
+    page = browse(f"models/{corpus.trained_models.get().pk}/preview/?texts=test", {}).text
+    assert (Job.objects.latest("pk").state, corpus.runs.count()) == ("failed", 0)
+    assert "I cannot say." in page

@@ -36,7 +36,7 @@ def test_the_browser_lists_it_without_importing_it_and_then_scores_it(corpus, re
     form = {"system": "constant", "size": "standard", "context": "names", "seed": 1, "other_settings": "word=she"}
     assert "“constant” is ready" in client.post("/p/pilot-corpus/systems/train/", form, follow=True).text
     comparison = Comparison(corpus, list(corpus.runs.all()), find_selection(corpus, "test"))
-    assert {row[-1] for row in comparison.answers() if row[4] == "system"} == {"she"}
+    assert {row[6] for row in comparison.answers() if row[4] == "system"} == {"she"}
     assert comparison.build().table("scores").rows[0]["task"] == "generated"
 
 

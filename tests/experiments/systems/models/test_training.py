@@ -59,12 +59,12 @@ def test_a_retry_resumes_from_the_stored_checkpoint(corpus, researcher, monkeypa
             corpus, researcher, TrainingChoices("profilereg", name, "tiny", epochs=3), embeddings=vectors
         )
 
-    def stop_after_two_epochs(watch, done, total, metrics=None):
+    def stop_after_two_epochs(watch, done, total, metrics=None, status=""):
         if metrics and metrics["epoch"] == 2:
             jobs.stop(watch.job)
         report(watch, done, total, metrics)
 
-    def record(watch, done, total, metrics=None):
+    def record(watch, done, total, metrics=None, status=""):
         steps.append((done, bool(metrics)))
         report(watch, done, total, metrics)
 
@@ -209,7 +209,7 @@ def edit_manifest(folder, **changes):
 
 
 def test_deleting_a_model_while_it_trains_leaves_no_files(corpus, researcher, monkeypatch):
-    def delete(watch, done, total, metrics=None):
+    def delete(watch, done, total, metrics=None, status=""):
         if metrics and (model := corpus.trained_models.first()):
             store.delete_model(model)
 
