@@ -217,11 +217,11 @@ def _read_mention(record: object, body: str, roles: Sequence[Role], language: st
 
 
 def _check_nesting(mentions: tuple[Mention, ...]) -> None:
-    """Words are marked once. One place may have a non-realised reference to each of several entities."""
+    """Words are marked once. One place may have a non-realised reference for each entity in each role."""
     enclosing: list[Mention] = []
     places = set()
     for mention in mentions:
-        if (place := (mention.start, mention.end, mention.entity if mention.is_empty else "")) in places:
+        if (place := mention.key if mention.is_empty else (mention.start, mention.end)) in places:
             raise InputError(f"{mention.start}–{mention.end} is marked twice")
         places.add(place)
         while enclosing and enclosing[-1].end <= mention.start:

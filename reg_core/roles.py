@@ -14,7 +14,7 @@ SUBJECT: Role = "subject"
 OBJECT: Role = "object"
 POSSESSIVE: Role = "possessive"
 OTHER: Role = "other"  # the added role that readers give a reference which has none of the three
-UNKNOWN: Role = "unknown"  # the added role of data without roles, such as WebNLG; systems see no role there
+UNKNOWN: Role = "unknown"  # of a mark whose file gave it no role, until someone does; systems see no role there
 
 MAX_ADDED_ROLES = 10
 _ROLE_NAME = regex.compile(r"\p{L}[\p{L}\p{M}\d-]{0,29}")
@@ -33,7 +33,7 @@ class RoleDefinition:
 
     @property
     def label(self) -> str:
-        return self.name.capitalize()
+        return "No role" if self.name == UNKNOWN else self.name.capitalize()
 
 
 _STANDARD = {
@@ -56,7 +56,9 @@ ROLES: tuple[Role, ...] = tuple(_STANDARD)
 
 
 def role_definition(role: Role) -> RoleDefinition:
-    return _STANDARD.get(role) or RoleDefinition(role, syncat=role)
+    return _STANDARD.get(role) or RoleDefinition(
+        role, style="no-role" if role == UNKNOWN else "added-role", syncat=role
+    )
 
 
 def role_definitions(added: Iterable[Role] = (), taken_keys: str = "") -> list[RoleDefinition]:

@@ -1,14 +1,29 @@
-"""What a text records of its finished annotations, so that the review queue need not read them."""
+"""Locking a text, and what it records of its finished annotations so that the review queue need not read them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from django.db.models import Case, FloatField, QuerySet, When
 from django.db.models.functions import Cast
 
-from annotate.base import precompiled
+from annotate.base import handout, precompiled
 from annotate.models import Assignment, Document, Place
-from reg_core.corpus import Entity, Mention, Text
+from reg_core.corpus import Mention, Text
 from reg_core.entities import aligned
+from reg_core.errors import InputError
 from reg_core.records import Record, read_entities
 from reg_core.stats import disagreement
+
+
+@contextmanager
+def locked_text(document: Document) -> Iterator[None]:
+    """Lock the text's pool, and read the text again."""
+    with handout.locked(document.project.pool_id):
+        try:
+            document.refresh_from_db()
+        except Document.DoesNotExist:
+            raise InputError(f"“{document.title}” has been deleted already") from None
+        yield
 
 
 def update_queue(document: Document) -> None:
@@ -16,15 +31,10 @@ def update_queue(document: Document) -> None:
     saved = _counted_marks(document.pk)  # checked when they were saved
     versions = [_bare_text(*version) for version in saved]
     if any(mention.entity for text in versions for mention in text.mentions):
-        versions = aligned(versions, given_entities(document))
+        versions = aligned(versions)
     doubts = sum(bool(mark.get("unsure") or mark.get("comment")) for marks, _ in saved for mark in marks)
     share = disagreement([text.mentions for text in versions], aligned=True) if versions else None
     _set_standing(document.pk, len(versions), doubts, share)
-
-
-def given_entities(document: Document) -> tuple[Entity, ...]:
-    """Those that the text came with, from which every annotator starts. A gold's list is not for their eyes."""
-    return () if document.has_gold else read_entities(document.entities, document.title)
 
 
 def _bare_text(marks: list[Record], entities: list[Record]) -> Text:

@@ -9,9 +9,8 @@ from rest_framework.response import Response
 
 from annotate.base.api.marks import EntitiesField, MarksField
 from annotate.base.api.scopes import InProject
-from annotate.corpus import selectors
-from annotate.corpus.forms import SearchForm
 from annotate.corpus.importing import import_texts
+from annotate.corpus.searching import documents_matching
 from annotate.models import Document
 from reg_core.corpus import Text
 from reg_core.errors import InputError
@@ -22,6 +21,8 @@ from reg_core.records import read_text
 _FILTERS = [
     OpenApiParameter("q", description="Part of a title, or a whole id."),
     OpenApiParameter("subdomain"),
+    OpenApiParameter("split"),
+    OpenApiParameter("sort", description="newest, title, marks, longest or shortest. By default, as imported."),
     OpenApiParameter("gold", bool, description="Only texts with gold, or only those without."),
 ]
 
@@ -71,8 +72,7 @@ class _Texts(InProject, generics.GenericAPIView[Document]):
 
 class Texts(_Texts, generics.ListAPIView[Document]):
     def get_queryset(self) -> QuerySet[Document]:
-        form = SearchForm(self.request.query_params)
-        return selectors.search(self.project, **(form.cleaned_data if form.is_valid() else {})).defer(None)
+        return documents_matching(self.project, self.request.query_params)
 
     @extend_schema(parameters=_FILTERS)
     def get(self, request: Request, slug: str) -> Response:

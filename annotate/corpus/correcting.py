@@ -2,20 +2,22 @@
 
 import json
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
+from itertools import pairwise
 
 from annotate.base import handout
 from annotate.base.accounts.names import display_name
 from annotate.base.projects.services import set_shared_size
-from annotate.corpus.annotations import update_queue
+from annotate.corpus.annotations import locked_text, update_queue
 from annotate.corpus.selectors import marked_texts
 from annotate.corpus.signals import text_deleted
 from annotate.models import Assignment, Document, EarlierVersion, Item, Revision
 from reg_core.edits import Edit
 from reg_core.errors import InputError
 from reg_core.records import Record, mention_records, read_text, stored_mentions, text_record
+from reg_core.tokens import Span
 from reg_core.wording import count
 
 FIELDS = ("title", "subdomain", "split", "language", "body")
@@ -23,7 +25,7 @@ FIELDS = ("title", "subdomain", "split", "language", "body")
 
 @dataclass(frozen=True)
 class LostMark:
-    owner: str  # an annotator, or "" for the gold
+    owner: str  # an annotator, or "" for the gold or the marks that annotators start from
     words: str
 
 
@@ -43,13 +45,13 @@ def correct_text(document: Document, revision: int, changes: Record, may_lose: i
     text = read_text({"id": document.text_id} | {name: changes.get(name, getattr(document, name)) for name in FIELDS})
     body = document.body
     edit = Edit(body, text.body, text.language) if text.body != body else None  # slow, so made before the lock
-    with _locked(document):
+    with locked_text(document):
         if revision != revision_of(document) or body != document.body:
             raise InputError("nothing was saved, as the text has been corrected elsewhere; cancel, and start from that")
         lost = _carry_marks_over(document, edit, text.body, may_lose) if edit else []
         for name in FIELDS:
             setattr(document, name, getattr(text, name))
-        document.save(update_fields=[*FIELDS, "gold"])
+        document.save(update_fields=[*FIELDS, "gold", "given_marks"])
         update_queue(document)
     return lost
 
@@ -57,23 +59,22 @@ def correct_text(document: Document, revision: int, changes: Record, may_lose: i
 def _carry_marks_over(document: Document, edit: Edit, body: str, may_lose: int) -> list[LostMark]:
     # A draft is saved without the pool's lock, so its row is locked too.
     assignments = list(document.assignments.select_for_update(of=["self"]).select_related("annotator").order_by("pk"))
-    owners = [("", document.gold), *((display_name(each.annotator.username), each.mentions) for each in assignments)]
-    lost = [
-        LostMark(owner, document.body[mark["start"] : mark["end"]])
-        for owner, marks in owners
-        for mark in marks
-        if not edit.moved(mark["start"], mark["end"])
-    ]
+    owners = [(display_name(each.annotator.username), each.mentions) for each in assignments]
+    lost = []
+    for owner, marks in [("", document.gold if document.has_gold else document.given_marks), *owners]:
+        places = edit.all_moved(map(_span, marks))
+        lost += [LostMark(owner, document.body[slice(*span)]) for span in map(_span, marks) if span not in places]
     if len(lost) > may_lose:
         raise MarksDoNotFit(lost)
 
     def carried(marks: list[Record]) -> list[Record]:
-        moved = ((mark, edit.moved(mark["start"], mark["end"])) for mark in marks)
-        return mention_records(stored_mentions([mark | span._asdict() for mark, span in moved if span], body))
+        places = edit.all_moved(map(_span, marks))
+        moved = [mark | places[_span(mark)]._asdict() for mark in marks if _span(mark) in places]
+        return mention_records(stored_mentions(moved, body))
 
     marked = [document.as_text(), *marked_texts(document.assignments.exclude(mentions=[]).exclude(place=None))]
     EarlierVersion.objects.create(document=document, records=[text_record(text) for text in marked])
-    document.gold = carried(document.gold)
+    document.gold, document.given_marks = carried(document.gold), carried(document.given_marks)
     for assignment in assignments:
         # The new revision makes a workbench that is still open on the old body load the text again.
         assignment.revision += 1
@@ -87,10 +88,35 @@ def _carry_marks_over(document: Document, edit: Edit, body: str, may_lose: int) 
     return lost
 
 
+def _span(mark: Record) -> Span:
+    return Span(mark["start"], mark["end"])
+
+
+def checksum_of(body: str) -> int:
+    """How a browser names the body that its unsent marks are on. The twin is in marking/corrections.js."""
+    return (reduce(lambda total, letter: (31 * total + ord(letter)) % 2**32, body, 0) + 2**31) % 2**32 - 2**31
+
+
+def follow_spans(document: Document, old: int, new: int, spans: Sequence[Span]) -> list[Span | str]:
+    """Where spans of the body with the checksum `old` lie in a later one, or else the words that they were on.
+
+    They pass through each correction in turn, as the stored marks did.
+    """
+    bodies = [*(version.records[0]["body"] for version in document.earlier_versions.order_by("pk")), document.body]
+    last = {checksum_of(body): number for number, body in enumerate(bodies)}
+    if old not in last or new not in last or last[old] > last[new]:
+        raise InputError("the text has had no such correction")
+    places: list[Span | None] = list(spans)
+    for before, after in pairwise(bodies[last[old] : last[new] + 1]):
+        edit = Edit(before, after, document.language)
+        places = [place and edit.moved(*place) for place in places]
+    return [place or bodies[last[old]][slice(*span)] for span, place in zip(spans, places, strict=True)]
+
+
 def delete_text(document: Document) -> None:
     """With all marks on it and systems' outputs for it. Another text takes its place among those for everyone."""
     project = document.project
-    with _locked(document):
+    with locked_text(document):
         text_deleted.send(Document, document=document)
         document.item.delete()
         project.refresh_from_db(fields=["shared_size", "per_text"])
@@ -100,7 +126,7 @@ def delete_text(document: Document) -> None:
 def delete_marks(assignment: Assignment) -> None:
     """The text's place goes to a surplus annotation, or back to the annotators. Its gold stays."""
     document, project = assignment.document, assignment.project
-    with _locked(document):
+    with locked_text(document):
         place = project.pool.places.filter(assignment=assignment.pk).first()
         if not place:
             raise InputError("those marks have been deleted already")
@@ -109,13 +135,3 @@ def delete_marks(assignment: Assignment) -> None:
         # An import may have raised the text's quota to make room for these marks.
         handout.set_quota(project.pool, Item.objects.filter(pk=document.item_id).exclude(quota=None), project.per_text)
         update_queue(document)
-
-
-@contextmanager
-def _locked(document: Document) -> Iterator[None]:
-    with handout.locked(document.project.pool_id):
-        try:
-            document.refresh_from_db()
-        except Document.DoesNotExist:
-            raise InputError(f"“{document.title}” has been deleted already") from None
-        yield

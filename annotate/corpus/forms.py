@@ -102,11 +102,3 @@ class CorrectionForm(forms.Form):
         """A browser sends every line break as CRLF, which is no correction."""
         sent, stored = (re.sub(r"\r\n?", "\n", body) for body in (self.cleaned_data["body"], self.initial["body"]))
         return self.initial["body"] if sent == stored else sent
-
-
-class SearchForm(forms.Form):
-    q = forms.CharField(label="Title or id", required=False)
-    subdomain = forms.CharField(required=False)
-    gold = forms.NullBooleanField(
-        label="Marks", widget=forms.Select(choices=[("", "Any"), ("true", "With gold"), ("false", "Without gold")])
-    )

@@ -12,6 +12,7 @@ from annotate.base.accounts.names import find_account, stand_in
 from annotate.base.batching import batches
 from annotate.base.projects.services import set_shared_size
 from annotate.corpus.annotations import update_queue
+from annotate.corpus.gold import set_gold
 from annotate.corpus.signals import texts_added
 from annotate.models import Assignment, Document, Item, Project
 from reg_core.corpus import Text
@@ -28,6 +29,7 @@ _DETAILS = ("subdomain", "split", "language", "source", "profile")  # what a lat
 class Imported:
     texts: int = 0
     references: int = 0
+    without_role: int = 0  # of the gold references
     annotations: int = 0
     known: int = 0
     marked: int = 0  # texts that were there already, and have now got gold
@@ -50,6 +52,8 @@ class Imported:
             parts.append(f"Imported {count(self.texts, 'text')} with {count(self.references, 'gold reference')}.")
         if self.marked:
             parts.append(f"Gave gold to {count(self.marked, 'text')} that had none.")
+        if self.without_role:
+            parts.append(f"No role came with {count(self.without_role, 'reference')}; annotators can add the roles.")
         if self.completed:
             parts.append(f"Filled in details, such as a split or a subdomain, on {count(self.completed, 'text')}.")
         if self.annotations:
@@ -114,8 +118,9 @@ def _store(project: Project, texts: list[Text], imported: Imported) -> None:
             _add_annotation(project, document, text, annotators[text.annotator], imported)
         elif new.get(text.id) is text:
             imported.references += len(text.mentions)
+            imported.without_role += sum(mention.role == UNKNOWN for mention in text.mentions)
         elif _is_gold(text) and not document.has_gold:
-            _add_gold(project, document, text)
+            set_gold(document, text)
             imported.marked += 1
         elif _is_gold(text) and text.mentions != document.as_text().mentions:
             cause = "its marks differ from the project’s gold, which was kept; to use the file’s, take the gold back"
@@ -148,7 +153,8 @@ def _create(project: Project, texts: list[Text]) -> dict[str, Document]:
         )
         for text, item in zip(texts, items, strict=True)
     )
-    _close(project, [document for document in documents if document.has_gold])
+    with_gold = Item.objects.filter(pk__in=[document.item_id for document in documents if document.has_gold])
+    handout.set_open(project.pool, with_gold, False)
     texts_added.send(Document, project=project, documents=documents)
     return {document.text_id: document for document in documents}
 
@@ -166,18 +172,6 @@ def _complete(document: Document, text: Text, imported: Imported) -> bool:
     document.save(update_fields=lacking)
     imported.completed += bool(lacking)
     return bool(lacking)
-
-
-def _add_gold(project: Project, document: Document, text: Text) -> None:
-    document.gold, document.entities = mention_records(text.mentions), entity_records(text.entities)
-    document.has_gold, document.disagreement = True, None
-    document.save(update_fields=["gold", "entities", "has_gold", "disagreement"])
-    _close(project, [document])
-
-
-def _close(project: Project, documents: list[Document]) -> None:
-    items = Item.objects.filter(pk__in=[document.item_id for document in documents]).exclude(quota=None)
-    handout.set_open(project.pool, items, False)
 
 
 def _add_annotation(project: Project, document: Document, text: Text, annotator: User, imported: Imported) -> None:

@@ -2,15 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Func, IntegerField, QuerySet
 
 from annotate.base.accounts.names import display_name
-from annotate.corpus.searching import title_contains
 from annotate.models import Assignment, Document, Place, Project
-from reg_core.corpus import Text
+from reg_core.corpus import SPLITS, Text
 
 _CHUNK = 500
+
+
+class ArrayLength(Func):
+    """The number of records in a JSON field, such as a text's marks."""
+
+    function, output_field = "json_array_length", IntegerField()
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        return self.as_sql(compiler, connection, function="jsonb_array_length")
 
 
 def texts_of(documents: QuerySet[Document]) -> Iterator[Text]:
@@ -23,13 +32,10 @@ def subdomains(project: Project) -> list[str]:
     return list(project.documents.values_list("subdomain", flat=True).distinct().order_by("subdomain"))
 
 
-def search(project: Project, q: str = "", subdomain: str = "", gold: bool | None = None) -> QuerySet[Document]:
-    documents = project.documents.select_related("item").defer("body", "profile").order_by("pk")
-    if q:
-        documents = documents.filter(title_contains(q) | Q(text_id=q))
-    if subdomain:
-        documents = documents.filter(subdomain=subdomain)
-    return documents if gold is None else documents.filter(has_gold=gold)
+def splits(project: Project) -> list[str]:
+    """Train, dev and test in that order, and then any others."""
+    used = set(project.documents.values_list("split", flat=True).distinct())
+    return [*(split for split in SPLITS if split in used), *sorted(used - set(SPLITS))]
 
 
 def gold_documents(project: Project) -> QuerySet[Document]:

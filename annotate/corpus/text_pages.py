@@ -11,6 +11,7 @@ from annotate.base.once import once
 from annotate.corpus import correcting
 from annotate.corpus.forms import CorrectionForm
 from annotate.models import Project
+from reg_core.entities import aligned
 from reg_core.records import read_text
 from reg_core.roles import role_definition, roles_in
 from reg_core.wording import count
@@ -20,8 +21,11 @@ from reg_core.wording import count
 def text(request: HttpRequest, project: Project, document_id: int) -> HttpResponse:
     document = get_object_or_404(project.documents, pk=document_id)
     assignments = document.assignments.exclude(place=None).select_related("annotator", "place").order_by("pk")
-    gold, versions = document.as_text(), [(each, each.as_text()) for each in assignments]
-    used = (mention.role for each in (gold, *(text for _, text in versions)) for mention in each.mentions)
+    start = document.as_text(None if document.has_gold else document.given_marks)
+    # With one list of entities, each has the same number and colour in every version.
+    gold, *texts = aligned([start, *(each.as_text() for each in assignments)])
+    versions = list(zip(assignments, texts, strict=True))
+    used = (mention.role for each in (gold, *texts) for mention in each.mentions)
     earlier = document.earlier_versions.order_by("pk")
     context = {
         "project": project,
@@ -61,7 +65,7 @@ def correct(request: HttpRequest, project: Project, document_id: int) -> HttpRes
 
 def _about_body(lost: list[correcting.LostMark]) -> str:
     if not lost:
-        return "The body is corrected, and no mark was lost."
+        return "The body is corrected, and no saved mark was lost."
     advice = " Correct the gold to mark those words again." if any(not mark.owner for mark in lost) else ""
     return f"The body is corrected, without {count(len(lost), 'mark')} that no longer fitted.{advice}"
 

@@ -12,6 +12,7 @@ urlpatterns = [
         text_pages.delete_marks,
         name="delete-marks",
     ),
+    path("p/<slug:slug>/texts/roles/", views.missing_roles, name="missing-roles"),
     path("p/<slug:slug>/import/", views.import_page, name="import"),
     path("p/<slug:slug>/export/", views.export_page, name="export"),
     path("p/<slug:slug>/export/<slug:marks>.<slug:format>", views.export_file, name="export-file"),

@@ -82,6 +82,9 @@ class Document(models.Model):
     gold = models.JSONField(default=list)  # mention records
     language = models.TextField(blank=True)
     entities = models.JSONField(default=list)  # entity records: the gold's, or those that the text came with
+    # What every annotator starts from. The entities are set apart here only once `entities` has been a gold's.
+    given_marks = models.JSONField(default=list, db_default=[])
+    given_entities = models.JSONField(null=True)
 
     class Meta:
         indexes = [

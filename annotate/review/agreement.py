@@ -5,13 +5,14 @@ from dataclasses import replace
 from operator import attrgetter
 from typing import Any
 
+from django.db.models import Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from annotate.base.access import researcher_view
 from annotate.base.reports.sources import Source
-from annotate.base.reports.store import current_report
-from annotate.corpus.selectors import counted_assignments, gold_documents, marked_texts, texts_of
+from annotate.base.reports.store import INLINE_SIZE, current_report
+from annotate.corpus.selectors import ArrayLength, counted_assignments, gold_documents, marked_texts, texts_of
 from annotate.models import Place, Pool, Project
 from reg_core import stats
 from reg_core.corpus import EMPTY, Text
@@ -19,7 +20,6 @@ from reg_core.options import with_options
 from reg_core.report import Report
 from reg_core.slots import Example, examples_of
 
-_ROWS_A_TEXT = 7  # references in a typical text
 _OF_A_MARK = ("role", "type", "origin", "entity")
 
 
@@ -33,7 +33,12 @@ class ProjectSource(Source):
         return str(Pool.objects.values_list("version", flat=True).get(pk=self.project.pool_id))
 
     def size(self) -> int:
-        return _ROWS_A_TEXT * (self._count(Place.State.COUNTED) + gold_documents(self.project).count())
+        """The marked texts and their marks. Where the texts alone are too many, the marks need no counting."""
+        marked = (counted_assignments(self.project), "mentions"), (gold_documents(self.project), "gold")
+        texts = sum(rows.count() for rows, _ in marked)
+        if texts > INLINE_SIZE:
+            return texts
+        return texts + sum(rows.aggregate(marks=Sum(ArrayLength(field), default=0))["marks"] for rows, field in marked)
 
     def build(self) -> Report:
         project = self.project

@@ -17,6 +17,7 @@ from annotate.review import queue
 from annotate.review.material import Material, material_of
 from annotate.review.merging import agreed, disputes
 from annotate.review.services import StaleReview, reopen_review, save_review
+from annotate.workbench.api import MovedSpans
 from annotate.workbench.serializers import ConflictSerializer, MarkableSerializer, passage_record
 from reg_core.options import with_options
 from reg_core.records import Record, entity_records, mention_records
@@ -120,6 +121,11 @@ class Options(APIView):
         return Response({"mentions": mention_records(mention for mention in filled if at in (None, mention.start))})
 
 
+class ReviewedSpans(MovedSpans):
+    def document(self, request: Request, **route: Any) -> Document:
+        return _document(request, **route)
+
+
 def review_record(document: Document, material: Material) -> Record:
     versions, entities = material.marks, list(material.gold.entities_by_id().values())
     shared = mention_records(agreed(versions))
@@ -127,7 +133,7 @@ def review_record(document: Document, material: Material) -> Record:
         "revision": material.revision,
         "entities": entity_records(entities) if document.project.every_entity or len(entities) > 1 else [],
         "has_gold": document.has_gold,
-        "mentions": mention_records(material.gold.mentions) if document.has_gold else shared,
+        "mentions": mention_records(material.gold.mentions) if document.has_gold or not versions else shared,
         "agreed": shared,
         "disputes": [
             {

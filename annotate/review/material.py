@@ -5,7 +5,6 @@ import zlib
 from dataclasses import dataclass
 
 from annotate.base.accounts.names import display_name
-from annotate.corpus.annotations import given_entities
 from annotate.models import Document, Place
 from annotate.review.merging import Versions
 from reg_core.corpus import Text
@@ -16,7 +15,7 @@ from reg_core.entities import aligned
 class Material:
     """All of its texts have the same list of entities."""
 
-    gold: Text
+    gold: Text  # until anyone has finished the text, it has any marks that annotators start from
     versions: list[Text]
     revision: int  # changes with any of them, and is never 0
 
@@ -34,6 +33,7 @@ def material_of(document: Document) -> Material:
         if name in versions:  # an imported annotator may have a member's name
             name += " (2)"
         versions[name] = document.as_text(mentions, name, entities)
-    gold, *others = aligned([document.as_text(), *versions.values()], given_entities(document))
+    start = document.as_text(None if document.has_gold or versions else document.given_marks)
+    gold, *others = aligned([start, *versions.values()])
     state = json.dumps([document.body, document.has_gold, document.gold, document.entities, rows], sort_keys=True)
     return Material(gold, others, zlib.crc32(state.encode()) + 1)

@@ -1,13 +1,10 @@
 """Turning annotators' marks into gold. Their own marks stay as they were, and agreement is computed from those."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from django.contrib.auth.models import User
-from django.http import Http404
 from django.urls import reverse
 
 from annotate.base import handout, jobs
+from annotate.corpus.annotations import locked_text
 from annotate.corpus.gold import read_gold, store_gold, withdraw_gold
 from annotate.models import Document, Item, Project
 from annotate.review import queue
@@ -25,7 +22,7 @@ class StaleReview(Exception):
 
 def save_review(document: Document, reviewer: User, revision: int, mentions: object, entities: object = None) -> None:
     """Store the gold that a reviewer made of the `Material` at this revision. Revision 0 only requires no gold."""
-    with _locked(document):
+    with locked_text(document):
         material = material_of(document)
         if entities is None:
             entities = entity_records(material.gold.entities)
@@ -37,7 +34,7 @@ def save_review(document: Document, reviewer: User, revision: int, mentions: obj
 
 def reopen_review(document: Document, revision: int | None = None) -> None:
     """Take the gold back, unless it has changed since `revision`. A text without gold stays as it is."""
-    with _locked(document):
+    with locked_text(document):
         if not document.has_gold:
             return
         if revision not in (None, material_of(document).revision):
@@ -47,7 +44,7 @@ def reopen_review(document: Document, revision: int | None = None) -> None:
 
 def set_offered(document: Document, is_offered: bool) -> None:
     """Stop offering a text that annotators cannot do, or offer it again."""
-    with _locked(document):
+    with locked_text(document):
         if document.has_gold:
             raise InputError(f"“{document.title}” has gold by now, so nothing was changed")
         handout.set_open(document.project.pool, Item.objects.filter(pk=document.item_id), is_offered)
@@ -76,14 +73,3 @@ def _is_stored(document: Document, mentions: object, entities: object) -> bool:
         return document.has_gold and read_gold(document, mentions, entities) == document.as_text()
     except InputError:  # the marks were made on a body that has been corrected since
         return False
-
-
-@contextmanager
-def _locked(document: Document) -> Iterator[None]:
-    """Lock the text's pool, and read the text again."""
-    with handout.locked(document.project.pool_id):
-        try:
-            document.refresh_from_db()
-        except Document.DoesNotExist:
-            raise Http404("This text has been deleted.") from None
-        yield

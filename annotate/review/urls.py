@@ -13,4 +13,5 @@ urlpatterns = [
     path("api/v1/projects/<slug:slug>/review/", api.Queue.as_view(), name="api-review-queue"),
     path("api/v1/projects/<slug:slug>/review/<int:pk>/", api.Review.as_view(), name="api-review"),
     path("api/v1/projects/<slug:slug>/review/<int:pk>/options/", api.Options.as_view(), name="api-review-options"),
+    path("api/v1/projects/<slug:slug>/review/<int:pk>/moved/", api.ReviewedSpans.as_view(), name="api-review-moved"),
 ]

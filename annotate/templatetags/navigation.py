@@ -13,12 +13,12 @@ _RESEARCHERS_TABS = {
     "Texts": "texts",
     "Annotate": "annotate",
     "Review": "review",
-    "Agreement": "agreement",
     "Studies": "studies",
     "Systems": "systems",
     "People": "people",
     "Settings": "project-settings",
 }
+_NEED_TEXTS = ("Annotate", "Review")
 
 
 @register.inclusion_tag("parts/tabs.html", takes_context=True)
@@ -26,5 +26,7 @@ def project_tabs(context: template.Context, current: str) -> dict[str, Any]:
     project = context["project"]
     is_researcher = project.members.filter(user=context["user"], role=Member.Role.RESEARCHER).exists()
     routes = _RESEARCHERS_TABS if is_researcher else _ANNOTATORS_TABS
+    if is_researcher and not project.documents.exists():
+        routes = {label: route for label, route in routes.items() if label == current or label not in _NEED_TEXTS}
     tabs = [(label, reverse(route, args=[project.slug])) for label, route in routes.items()]
     return {"tabs": tabs, "current": current}

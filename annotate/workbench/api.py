@@ -1,3 +1,6 @@
+from operator import itemgetter
+from typing import Any
+
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import Http404
@@ -8,10 +11,12 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotate.base.access import membership, signed_in
-from annotate.models import Assignment, Revision
+from annotate.corpus.correcting import follow_spans
+from annotate.models import Assignment, Document, Revision
 from annotate.workbench import selectors, serializers
 from annotate.workbench.assigning import next_assignment
 from annotate.workbench.services import Conflict, Save, save_and_go_on, save_marks
+from reg_core.tokens import Span
 
 _SAVE = serializers.SaveSerializer()  # a new one for each request would copy all its fields
 
@@ -52,6 +57,19 @@ class OwnAssignment(APIView):
             return Response({"detail": str(conflict)}, status=409)
         onward = serializers.assignment_record(following) if following else None
         return Response(serializers.saved_record(assignment) | {"next": onward})
+
+
+class MovedSpans(APIView):
+    @extend_schema(request=serializers.CorrectionSerializer, responses=serializers.MovedSerializer)
+    def post(self, request: Request, **route: Any) -> Response:
+        """Where unsent marks lie, now that their text has been corrected. Nothing is stored."""
+        document, given = self.document(request, **route), serializers.CorrectionSerializer(data=request.data)
+        given.is_valid(raise_exception=True)
+        old, new, spans = itemgetter("old", "new", "spans")(given.validated_data)
+        return Response({"spans": follow_spans(document, old, new, [Span(*sorted(span)) for span in spans])})
+
+    def document(self, request: Request, **route: Any) -> Document:
+        return _own(signed_in(request), route["pk"]).document
 
 
 class Assignments(ListAPIView[Assignment]):

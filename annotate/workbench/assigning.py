@@ -7,11 +7,11 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotate.base import handout, precompiled
-from annotate.corpus.annotations import given_entities
+from annotate.corpus.gold import given_entities
 from annotate.models import Assignment, Document, Member, Place, Project
 from annotate.workbench.practice import has_practised_on, practice_assignment
 from reg_core.corpus import Entity
-from reg_core.records import Record, entity_records
+from reg_core.records import Record, entity_records, read_entities
 
 _UNTOUCHED_HOLD = timedelta(minutes=30)
 
@@ -52,14 +52,17 @@ def _assignment_for(project: Project, annotator: User, document: Document, place
         document=document,
         annotator=annotator,
         place=place,
-        entities=_first_entities(document) if project.every_entity else [],
+        entities=_first_entities(document) if project.every_entity or document.given_marks else [],
         suggested=project.suggestions != Project.Suggestions.OFF and (project.suggest_on_shared or not is_shared),
     )
+    if document.given_marks:  # which inflate agreement as suggestions do, and leave none to make
+        assignment.mentions, assignment.suggested, assignment.undecided = document.given_marks, True, []
     return precompiled.insert(assignment)
 
 
 def _first_entities(document: Document) -> list[Record]:
-    return entity_records(Entity(entity.id, entity.name) for entity in given_entities(document))
+    given = read_entities(given_entities(document), document.title)
+    return entity_records(Entity(entity.id, entity.name) for entity in given)
 
 
 @precompiled.select

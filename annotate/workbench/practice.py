@@ -3,6 +3,7 @@
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
+from annotate.corpus.gold import GOLD_LACKS_ROLES
 from annotate.models import Assignment, Document, Item, Project
 from reg_core.entities import aligned
 from reg_core.records import Record, entity_records
@@ -69,4 +70,5 @@ def _round(project: Project, annotator_id: int) -> QuerySet[Assignment]:
 
 def _practice_texts(project: Project) -> QuerySet[Document]:
     """Only texts that are no longer handed out: nobody may see the gold of a text that they could still be given."""
-    return project.documents.filter(has_gold=True, item__pool=project.pool_id, item__tier=Item.Tier.UNAVAILABLE)
+    closed = project.documents.filter(has_gold=True, item__pool=project.pool_id, item__tier=Item.Tier.UNAVAILABLE)
+    return closed.exclude(GOLD_LACKS_ROLES)

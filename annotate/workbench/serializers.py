@@ -11,6 +11,7 @@ from annotate.workbench.scheme import scheme_version
 from annotate.workbench.suggestions import undecided_suggestions
 from reg_core.corpus import direction_of
 from reg_core.languages import language_of
+from reg_core.limits import MAX_MARKS_PER_TEXT
 from reg_core.records import Record, entity_records
 from reg_core.tokens import sentence_starts
 
@@ -91,6 +92,19 @@ class SavedSerializer(serializers.Serializer[Any]):
 
 class ConflictSerializer(serializers.Serializer[Any]):
     detail = serializers.CharField()
+
+
+class CorrectionSerializer(serializers.Serializer[Any]):
+    old = serializers.IntegerField(help_text="The checksum of the body that the spans are on.")
+    new = serializers.IntegerField(help_text="That of a later body.")
+    spans = serializers.ListField(
+        child=serializers.ListField(child=serializers.IntegerField(min_value=0), min_length=2, max_length=2),
+        max_length=10 * MAX_MARKS_PER_TEXT,
+    )
+
+
+class MovedSerializer(serializers.Serializer[Any]):
+    spans = serializers.ListField(help_text="For each span its new start and end, or else the words that it was on.")
 
 
 class RevisionSerializer(serializers.Serializer[Any]):

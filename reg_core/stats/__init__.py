@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from reg_core.stats.agreement import agreement_report as agreement_report
     from reg_core.stats.analyses.effects import effects_file_report as effects_file_report
     from reg_core.stats.analyses.effects import effects_report as effects_report
+    from reg_core.stats.analyses.spans import span_report as span_report
     from reg_core.stats.choices import choice_distribution as choice_distribution
     from reg_core.stats.choices import choice_report as choice_report
     from reg_core.stats.comparison import comparison_report as comparison_report
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from reg_core.stats.preferences import preference_report as preference_report
     from reg_core.stats.production import production_report as production_report
     from reg_core.stats.ratings import rating_report as rating_report
-    from reg_core.stats.spans import span_report as span_report
 
 _MODULES = {
     "agreement_file_report": "files",
@@ -39,7 +39,7 @@ _MODULES = {
     "production_report": "production",
     "rating_file_report": "files",
     "rating_report": "ratings",
-    "span_report": "spans",
+    "span_report": "analyses.spans",
 }
 __all__ = ["disagreement"]
 __all__ += sorted(_MODULES)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from reg_core.corpus import Entity, Mention, Text
 from reg_core.entities import aligned
 
@@ -25,7 +27,13 @@ def test_the_pairing_shares_the_most_spans_although_the_largest_overlap_is_not_i
     assert first.entities == second.entities
 
 
-def test_entities_that_everyone_was_given_are_told_apart():
-    given = [Entity("a", "Anna"), Entity("b", "Bea")]
-    versions = [version("ab", "Anna", "Bea"), version("ba", "Anna", "Bea")]
-    assert owners(aligned(versions, given)) == [["a", "b"], ["b", "a"]]
+def test_neither_an_id_nor_a_name_nor_coming_first_pairs_entities_whose_spans_differ():
+    anna, bea = Entity("a", "Anna"), Entity("b", "Bea")
+    versions = [replace(version("ab"), entities=(anna, bea)), replace(version("ba"), entities=(anna, bea))]
+    assert owners(aligned(versions)) == [["a", "b"]] * 2
+
+
+def test_an_entity_that_shares_no_span_is_known_by_its_id_and_name():
+    given = replace(version("  "), entities=(Entity("", "Title"), Entity("a", "Anna", "A botanist.")))
+    assert aligned([given, version("a ", "Anna"), version(" a", "Anna")])[2].entities == given.entities
+    assert owners(aligned([version("a ", "Anna"), version(" a", "Bea")])) == [["a"], ["a-2"]]

@@ -18,10 +18,10 @@ AUDIENCES = {
     "signed in": "home account api-projects",
     "any researcher": "sample analyses analyse-agreement analyse-preferences analyse-ratings analyse-judges",
     "members": "project annotate own-texts api-project api-next api-assignments",
-    "its owner": "token-revoke api-assignment api-revisions analysis api-prediction api-rewrite",
+    "its owner": "token-revoke api-assignment api-revisions api-moved analysis api-prediction api-rewrite",
     "the project's researchers": """
         project-settings project-delete people invitations-withdraw member member-link
-        correct-text delete-text delete-marks
+        correct-text delete-text delete-marks missing-roles api-review-moved
         texts text import export export-file api-texts api-text pronouns guidelines progress detector-train
         review review-next review-unanimous review-text review-offered api-review-queue api-review api-review-options
         job job-stop job-retry api-job agreement report-bundle report-file report-part api-report
@@ -85,7 +85,7 @@ class AddressBook:
             "api-rewrite": {"pk": start_rewriting(model, researcher, {"title": "Ghana", "body": "Ghana"}).pk},
             "delete-split": {"pk": project.reference_splits.create(by="random", seed=1).pk},
             "api-run": {"pk": run.pk},
-            **{name: {"pk": assignment.pk} for name in ("api-assignment", "api-revisions")},
+            **{name: {"pk": assignment.pk} for name in ("api-assignment", "api-revisions", "api-moved")},
             **{name: {"pk": model.pk} for name in ("api-model", "api-predict", "api-start-rewrite")},
         }
 

@@ -13,7 +13,7 @@ from annotate.base.projects.services import free_slug, remove_member
 from annotate.base.storage import project_files
 from annotate.corpus.exporting import exported_texts
 from annotate.corpus.importing import import_texts
-from annotate.corpus.selectors import search
+from annotate.corpus.searching import documents_matching
 from annotate.models import Job, Member
 from reg_core.formats import read_paths, stream_texts, write_texts
 from reg_core.records import text_record
@@ -203,10 +203,10 @@ def test_search_ignores_case_and_accents(project):
         "+ (a.": 5,
         "محمد": 6,
     }
-    assert {q: [each.title for each in search(project, q)] for q in queries} == {
+    assert {q: [each.title for each in documents_matching(project, {"q": q})] for q in queries} == {
         q: [titles[n]] for q, n in queries.items()
     }
-    assert not search(project, ".*")
+    assert not documents_matching(project, {"q": ".*"})
 
 
 def test_a_name_in_another_script_gives_a_usable_slug(db):

@@ -1,4 +1,6 @@
+from collections import defaultdict
 from dataclasses import replace
+from random import Random
 
 import krippendorff
 import numpy as np
@@ -7,9 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
-from reg_core.corpus import Mention, Text
+from reg_core.corpus import ROLES, Entity, Mention, Text
+from reg_core.entities import aligned
 from reg_core.errors import InputError
 from reg_core.formats import load_texts
+from reg_core.report import Estimate
 from reg_core.stats import disagreement, span_report
 
 BODY = "Ada Lane wrote and sold her books"
@@ -88,7 +92,7 @@ def test_breakdowns(report):
     assert exact["Non-realised subjects alone"] == exact["Role: possessive"] == pytest.approx(2 / 3)
     assert (exact["Subdomain: city"], exact["Subdomain: person"]) == (0, 0.8)
     assert (exact["With suggestions"], exact["Without suggestions"]) == (1, 0.5)
-    assert all("shown on 1 of the 3 shared texts" in table.notes[-1] for table in report.tables)
+    assert all("shown on 1 of the 3 shared texts" in " ".join(table.notes) for table in report.tables)
 
 
 def test_the_matrix_and_the_least_agreed_texts(report):
@@ -203,3 +207,69 @@ def test_a_role_that_a_project_added_has_its_rows():
     assert by_group(report, "span-agreement")["Role: other"]["exact"].value == 1
     assert report.table("role-confusion").rows[-1]["role_other"] == 2
     assert "coreference" not in [table.slug for table in report.tables]
+
+
+def test_two_non_realised_references_in_one_place_both_count():
+    dropped_object = Mention(19, 19, "object", "empty")
+    report = span_report([text("1", "a", GAP, dropped_object), text("1", "b", dropped_object)])
+    row = by_group(report, "span-agreement")["All"]
+    assert [row["marks"], row["exact"].value, row["with_role"].value] == pytest.approx([3, 2 / 3, 2 / 3])
+    assert by_group(report, "role-agreement")["All"]["observed"].value == 1
+
+
+def test_marks_without_a_role_are_no_agreement_on_roles():
+    bare = [replace(mark, role="unknown") for mark in (NAME, HER)]
+    report = span_report([text("1", "a", *bare), text("1", "b", *bare)])
+    assert report.headline.sentences[0] == "Annotators agree on span with an F1 of 1.00."
+    assert not [table for table in report.tables if table.slug.startswith("role")]
+    report = span_report([text("1", "a", bare[0], HER), text("1", "b", bare[0], HER_AS_OBJECT)])
+    assert by_group(report, "role-agreement")["All"]["observed"].value == 0
+
+
+def test_review_and_agreement_find_the_same_disagreement():
+    random = Random(1)
+    for _ in range(100):
+        versions = [chains(name, random.choices([".", "", "x", "y", "z"], k=6)) for name in "ab"]
+        for place, version in enumerate(versions):
+            ids = random.choice([["", "x", "y", "z"], [], random.sample("xyz", 3)])
+            if {mention.entity for mention in version.mentions} <= set(ids):
+                versions[place] = replace(version, entities=tuple(Entity(id, id) for id in ids))
+        f1 = span_report(versions, resamples=0).findings.scores_of("F1")[0].estimate.value
+        assert disagreement([text.mentions for text in aligned(versions)], aligned=True) == pytest.approx(1 - f1)
+
+
+def simulated_versions(random, texts):
+    """Two annotators on texts that differ in how hard they are."""
+    for number in range(texts):
+        slip = random.uniform(0, 0.3)
+        truth = [(random.choice(ROLES), random.choice("xxyz"), random.random() < 0.3) for _ in range(8)]
+        for annotator in "ab":
+            marks = [
+                Mention(
+                    4 * place,
+                    4 * place + (0 if is_empty else 3 if random.random() < slip else 1),
+                    random.choice(ROLES) if random.random() < slip else role,
+                    "empty" if is_empty else "name",
+                    random.choice("xyz") if random.random() < slip else entity,
+                )
+                for place, (role, entity, is_empty) in enumerate(truth)
+                if random.random() > slip
+            ]
+            yield Text(str(number), "T", "x x " * 8, "ab"[number % 2], tuple(marks), annotator=annotator)
+
+
+def test_every_interval_is_as_wide_as_its_estimate_varies_between_simulated_corpora():
+    random, estimates = Random(1), defaultdict(list)
+    for _ in range(50):
+        report = span_report(simulated_versions(random, 50), resamples=200)
+        for score in report.findings.scores:
+            estimates[score.measure, *score.levels.items()].append(score.estimate)
+    shown = [cell for table in report.tables for row in table.rows for cell in row.values()]
+    assert {cell for cell in shown if isinstance(cell, Estimate)} == {each[-1] for each in estimates.values()}
+    covered = []
+    for key, found in estimates.items():
+        values = [estimate.value for estimate in found]
+        error = np.mean([estimate.high - estimate.low for estimate in found]) / (2 * 1.96)
+        assert 0.7 < error / np.std(values, ddof=1) < 1.4, key
+        covered += [estimate.low <= np.mean(values) <= estimate.high for estimate in found]
+    assert 0.91 < np.mean(covered) < 0.98

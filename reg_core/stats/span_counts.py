@@ -1,19 +1,25 @@
 """The per-text counts behind the span tables, gathered in one pass over the texts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
-from reg_core.corpus import Text
+from reg_core.corpus import MarkKey, Text
 from reg_core.errors import InputError
 from reg_core.languages import language_of
-from reg_core.roles import Role, roles_in
+from reg_core.roles import UNKNOWN, Role, roles_in
 from reg_core.stats.bootstrap import Floats
-from reg_core.stats.marks import Marks, Matches, Span, disputed_spans, match, word_coincidences
-from reg_core.stats.spans.coreference import MEASURES, coreference_counts
+from reg_core.stats.marks import (
+    COREFERENCE_MEASURES,
+    Matches,
+    coreference_counts,
+    match,
+    paired_keys,
+    word_coincidences,
+)
 
 EMPTY_MARKS = "empty"
 
@@ -23,7 +29,7 @@ class SpanCounts:
     """Every array has a row for each of `texts`: those that two or more annotators finished."""
 
     texts: Sequence[Text]
-    role_names: Sequence[Role]
+    role_names: Sequence[Role]  # none if no mark has one
     scopes: Sequence[str]  # the marks that are compared: all, those of each role, and the empty ones
     finished: int  # texts that anyone finished
     annotators: Floats
@@ -41,7 +47,8 @@ def count_spans(texts: Iterable[Text]) -> SpanCounts:
     versions = _versions(texts)
     shared = [versions[key] for key in sorted(versions) if len(versions[key]) > 1]
     every = [version for text in shared for version in text.values()]
-    roles = roles_in(mark.role for version in every for mark in version.mentions)
+    used = {mark.role for version in every for mark in version.mentions}
+    roles = () if used == {UNKNOWN} else roles_in(used - {UNKNOWN})
     scopes = ("all", *roles, EMPTY_MARKS)
     has_entities = any(len({mark.entity for mark in version.mentions}) > 1 for version in every)
     counts = SpanCounts(
@@ -57,17 +64,11 @@ def count_spans(texts: Iterable[Text]) -> SpanCounts:
         confusion=np.zeros((len(shared), len(roles), len(roles) + 1)),
         pairs=defaultdict(list),
         workload=Counter(annotator for text in versions.values() for annotator in text),
-        coreference=np.zeros((len(shared), 2, len(MEASURES), 2, 2)) if has_entities else None,
+        coreference=np.zeros((len(shared), 2, len(COREFERENCE_MEASURES), 2, 2)) if has_entities else None,
     )
     for row, text in enumerate(shared):
-        marks = {name: {(mark.start, mark.end): mark.role for mark in text[name].mentions} for name in sorted(text)}
-        disputed: list[set[Span]] = []
-        for first, second in combinations((text[name].mentions for name in marks), 2):
-            disputed.append(disputed_spans(first, second) if has_entities else set())
-            if counts.coreference is not None:
-                counts.coreference[row] += coreference_counts(first, second)
-        _count_places(counts, row, marks, disputed)
-        _count_roles(counts, row, list(marks.values()))
+        _count_places(counts, row, dict(sorted(text.items())))
+        _count_roles(counts, row, list(text.values()))
     return counts
 
 
@@ -85,40 +86,44 @@ def _versions(texts: Iterable[Text]) -> dict[str, dict[str, Text]]:
     return versions
 
 
-def _count_places(counts: SpanCounts, row: int, marks: Mapping[str, Marks], disputed: list[set[Span]]) -> None:
-    """`disputed` has the spans whose entity each pair of annotators disagrees on."""
+def _count_places(counts: SpanCounts, row: int, versions: Mapping[str, Text]) -> None:
     text = counts.texts[row]
     words = language_of(text.language).tokenize(text.body)
     starts, ends = [word.start for word in words], [word.end for word in words]
+    keys = [[mention.key for mention in version.mentions] for version in versions.values()]
+    pairs = [paired_keys(*pair) for pair in combinations(versions.values(), 2)]
     for place, scope in enumerate(counts.scopes):
-        versions = [_within(version, scope) for version in marks.values()]
-        counts.words[row, place] = word_coincidences(versions, starts, ends)
-        counts.marks[row, place] = sum(map(len, versions))
-        matches = [match(*pair, spans) for pair, spans in zip(combinations(versions, 2), disputed, strict=True)]
+        own = [_within(marks, scope) for marks in keys]
+        counts.words[row, place] = word_coincidences(own, starts, ends)
+        counts.marks[row, place] = sum(map(len, own))
+        matches = [match(_within(first, scope), _within(second, scope)) for first, second in pairs]
         counts.matches[row, place] = [sum(column) for column in zip(*matches, strict=True)]
         if scope == "all":
-            for names, matched in zip(combinations(marks, 2), matches, strict=True):
+            for names, matched in zip(combinations(versions, 2), matches, strict=True):
                 counts.pairs[names].append(matched)
+    if counts.coreference is not None:
+        counts.coreference[row] = np.sum([coreference_counts(*pair) for pair in pairs], axis=0)
 
 
-def _within(marks: Marks, scope: str) -> Marks:
+def _within(marks: list[MarkKey], scope: str) -> list[MarkKey]:
     if scope == "all":
         return marks
-    if scope == EMPTY_MARKS:
-        return {span: role for span, role in marks.items() if span[0] == span[1]}
-    return {span: role for span, role in marks.items() if role == scope}
+    return [key for key in marks if (key[0] == key[1] if scope == EMPTY_MARKS else key[2] == scope)]
 
 
-def _count_roles(counts: SpanCounts, row: int, versions: Sequence[Marks]) -> None:
+def _count_roles(counts: SpanCounts, row: int, versions: Sequence[Text]) -> None:
+    """Whoever marked a span and gave it no role has no vote on it."""
     roles = counts.role_names
     places = {role: place for place, role in enumerate((*roles, None))}
     agreeing, totals = 0.0, [0] * len(roles)
     confusion = [[0] * (len(roles) + 1) for _ in roles]
-    for span in set().union(*versions):
+    labelled = _roles_by_span(versions)
+    for span in set().union(*labelled):
         votes = [0] * (len(roles) + 1)
-        for marks in versions:
-            votes[places[marks.get(span)]] += 1
-        markers = len(versions) - votes[-1]
+        for marks in labelled:
+            if marks.get(span) != UNKNOWN:
+                votes[places[marks.get(span)]] += 1
+        markers = sum(votes[:-1])
         for role, given in enumerate(votes[:-1]):
             if not given:
                 continue
@@ -128,4 +133,14 @@ def _count_roles(counts: SpanCounts, row: int, versions: Sequence[Marks]) -> Non
                 agreeing += given * (given - 1) / (markers - 1)
                 totals[role] += given
     counts.roles[row] = [agreeing, *totals]
-    counts.confusion[row] = confusion
+    counts.confusion[row] = np.reshape(confusion, counts.confusion.shape[1:])
+
+
+def _roles_by_span(versions: Sequence[Text]) -> list[dict[Hashable, Role]]:
+    """Where anyone has several non-realised references in one place, only their roles say which is which."""
+    gaps = [Counter(mention.start for mention in text.mentions if mention.is_empty) for text in versions]
+    crowded = {offset for own in gaps for offset, number in own.items() if number > 1}
+    return [
+        {(m.start, m.end, m.role if m.is_empty and m.start in crowded else ""): m.role for m in text.mentions}
+        for text in versions
+    ]
