@@ -2,7 +2,7 @@
 
 import { byId, element, patch } from "./dom.js";
 import { numberTag } from "./entities.js";
-import { isGap, sameSpan } from "./marks.js";
+import { isGap } from "./marks.js";
 
 const SHOWN_WHEN_CLOSED = 8;
 
@@ -16,7 +16,7 @@ export class Chains {
     const chains = Map.groupBy(editor.marks, (mark) => editor.entityOf(mark));
     const entities = editor.entities.toSorted((a, b) => a.number - b.number);
     const chainOf = (entity) => chains.get(entity) ?? [];
-    const keyOf = (entity) => [entity.id, entity.number, entity.name, chainOf(entity).map((mark) => [mark.start, editor.words.text(mark)])];
+    const keyOf = (entity) => [entity.id, entity.number, entity.name, chainOf(entity).map((mark) => [mark.start, mark.role, editor.words.text(mark)])];
     const items = patch(byId("chains"), entities, keyOf, (entity) => this.#item(entity, chainOf(entity)));
     this.items = new Map(entities.map((entity, index) => [entity, items[index]]));
     byId("entities").hidden = !entities.length;
@@ -59,7 +59,7 @@ export class Chains {
         editor.select(mark);
         editor.focus();
       };
-      return element("button", { type: "button", onclick, ariaCurrent: sameSpan(mark, editor.selection) }, words(mark));
+      return element("button", { type: "button", onclick, ariaCurrent: editor.isSelected(mark) }, words(mark));
     };
     item.ariaCurrent = isOpen;
     mentions.replaceChildren(...(isOpen ? marks.map(button) : [marks.slice(0, SHOWN_WHEN_CLOSED).map(words).join(" · ")]));

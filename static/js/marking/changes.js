@@ -1,6 +1,7 @@
 // What changed between two sets of marks, and how to merge changes that were made side by side.
 
 import { bySpan, count, fitting, spanKey } from "./marks.js";
+import { roleName } from "./roles.js";
 
 const CHANGES_LISTED = 3;
 
@@ -64,7 +65,7 @@ export function describeChanges(words, before, after) {
   const [earlier, later] = [before, after].map(bySpan);
   const change = (mark) => {
     const old = earlier.get(spanKey(mark));
-    if (old?.role !== mark.role) return `Marked ${words.quoted(mark)} as ${mark.role}.`;
+    if (old?.role !== mark.role) return `Marked ${words.quoted(mark)} as ${roleName(mark.role)}.`;
     if (!same(old.entity, mark.entity)) return `Gave ${words.quoted(mark)} to another entity.`;
     if (!same(old.comment, mark.comment)) return `Changed the comment on ${words.quoted(mark)}.`;
     return !same(old.unsure, mark.unsure) && `${mark.unsure ? "Unsure" : "Sure"} of ${words.quoted(mark)}.`;

@@ -4,9 +4,9 @@
 import { Chains } from "./chains.js";
 import { byId } from "./dom.js";
 import { givenTo, numbered } from "./entities.js";
-import { contains, count, crosses, fitting, inOrder, isGap, overlaps, readingOrder, sameSpan } from "./marks.js";
+import { contains, count, crosses, fitting, inOrder, isGap, overlaps, readingOrder, sameMark, sameSpan } from "./marks.js";
 import { Passage } from "./passage.js";
-import { GAP_ROLE, letterOf, lookOf } from "./roles.js";
+import { firstRoleBut, GAP_ROLE, letterOf, lookOf, NO_ROLE, roleName } from "./roles.js";
 import { SideList } from "./sidelist.js";
 import { Words } from "./words.js";
 
@@ -32,7 +32,7 @@ export class Editor {
     byId("entity-tools").hidden = !entities.length;
     byId("word-left").ariaLabel = this.words.isRightToLeft ? "Next word" : "Previous word";
     byId("word-right").ariaLabel = this.words.isRightToLeft ? "Previous word" : "Next word";
-    this.#show({ marks, undecided, entities, selection: undecided[0] ?? this.words.words[0] });
+    this.#show({ marks, undecided, entities, selection: undecided[0] ?? marks.find(lacksRole) ?? this.words.words[0] });
     this.focus();
     scrollTo(0, 0);
     this.passage.reveal();
@@ -54,11 +54,11 @@ export class Editor {
   }
 
   describe(span) {
-    const mark = this.marks.find((mark) => sameSpan(mark, span));
+    const mark = this.markAt(span);
     const undecided = this.undecided.find((other) => sameSpan(other, span));
     const outer = !mark && !undecided && this.#innermost([...this.marks, ...this.undecided], span);
     const notes = [
-      mark?.role,
+      roleName(mark?.role),
       mark && this.entity && this.named(this.entityOf(mark)),
       mark?.unsure && "unsure",
       mark?.comment && `comment: ${mark.comment}`,
@@ -81,8 +81,22 @@ export class Editor {
     this.say(this.describe(span));
   }
 
+  // The mark on exactly this span. Of several gaps in one place, the span's role and entity say which.
+  markAt(span) {
+    const here = this.marks.filter((mark) => sameSpan(mark, span));
+    return here.find((mark) => sameMark(mark, span)) ?? here[0];
+  }
+
+  isSelected(span) {
+    return sameSpan(span, this.selection) && (!isGap(span) || Boolean(span.isUndecided) || sameMark(span, this.selection));
+  }
+
   get selectedMark() {
-    return this.#innermost(this.marks, this.selection);
+    return this.markAt(this.selection) ?? this.#innermost(this.marks, this.selection);
+  }
+
+  get withoutRole() {
+    return this.marks.filter(lacksRole);
   }
 
   get selectedUndecided() {
@@ -118,7 +132,9 @@ export class Editor {
   step(direction, spans = [...this.marks, ...this.undecided]) {
     if (!spans.length) return this.say("Nothing is marked yet.");
     const ordered = direction > 0 ? inOrder(spans) : inOrder(spans).reverse();
-    this.select(ordered.find((span) => direction * readingOrder(span, this.selection) > 0) ?? ordered[0]);
+    const from = ordered.indexOf(this.markAt(this.selection));
+    const isOnward = (span, index) => direction * readingOrder(span, this.selection) > 0 || (from >= 0 && index > from && this.marks.includes(span));
+    this.select(ordered.find(isOnward) ?? ordered[0]);
   }
 
   // Puts other marks in place of these, and drops the undecided spans that they leave no room for.
@@ -128,16 +144,18 @@ export class Editor {
     this.change({ marks, undecided: fitting(this.undecided, marks), entities: listed }, message);
   }
 
-  // One step of undo. Deciding something moves on to the next undecided span.
+  // One step of undo. Deciding something moves on to the next undecided span, and giving a role to the next mark without one.
   change({ marks = this.marks, undecided = this.undecided, entities = this.entities, selection = this.selection }, message) {
     if (this.readOnly) return this.say("These marks can no longer change.", true);
     const hasDecided = undecided.length < this.undecided.length;
+    const hasGivenRole = marks.length === this.marks.length && marks.filter(lacksRole).length < this.withoutRole.length;
     this.past.push(this.#state);
     this.future = [];
     const used = usedEntities(marks, undecided);
     this.#show({ marks, undecided, selection, entities: entities.filter(({ id }) => used.has(id) || this.given.has(id)) });
-    if (hasDecided && undecided.length) {
-      this.step(1, undecided);
+    const onward = hasDecided && undecided.length ? undecided : hasGivenRole ? this.withoutRole : [];
+    if (onward.length) {
+      this.step(1, onward);
       message += ` Next: ${this.describe(this.selection)}`;
     }
     this.say(message);
@@ -153,31 +171,37 @@ export class Editor {
   }
 
   // Marks the selection, or changes its role or its entity. A new mark settles whatever undecided spans it touches.
-  mark(role, span = this.selection, entity = null) {
+  mark(role, span = this.selection, entity = null, existing = this.markAt(span)) {
     const { start, end } = span;
     const crossed = this.marks.find((mark) => crosses(mark, span));
     if (crossed) return this.say(`That would cross ${this.words.quoted(crossed)}. Marks can nest, but not cross.`, true);
-    // English drops only its subjects, but other languages drop objects and possessors too.
-    if (isGap(span) && role !== GAP_ROLE && this.words.isEnglish) return this.say(`Only a ${GAP_ROLE} can be non-realised.`, true);
-    const existing = this.marks.findLast((mark) => sameSpan(mark, span));
     const earlier = existing ?? this.undecided.find((other) => other.role && sameSpan(other, span));
+    // English drops only its subjects, but other languages drop objects and possessors too.
+    const isNewRole = role !== earlier?.role;
+    if (isGap(span) && isNewRole && role !== GAP_ROLE && this.words.isEnglish) return this.say(`Only a ${GAP_ROLE} can be non-realised.`, true);
     // Options and participants' answers are in the case that the old role needed.
-    const { options, answers, answer_forms, ...kept } = earlier ?? {};
-    let mark = earlier?.role === role ? earlier : { ...kept, start, end, role };
+    const { options, answers, answer_forms, ...bare } = earlier ?? {};
+    let mark = isNewRole ? { ...(earlier?.role === NO_ROLE ? earlier : bare), start, end, role } : earlier;
     const owner = entity ?? (earlier ? this.entityOf(earlier) : this.entity);
     if (owner && (!earlier || owner !== this.entityOf(earlier))) mark = givenTo(mark, owner);
-    if (mark === existing && !this.undecided.some((other) => sameSpan(other, span))) return this.select(span);
-    const marks = [...this.marks.filter((other) => other !== existing), mark];
+    if (mark === existing && !this.undecided.some((other) => sameSpan(other, span))) return this.select(mark);
+    const twin = this.marks.find((other) => other !== existing && sameMark(other, mark));
+    if (twin) return this.say(`There is already ${this.describe(twin)}.`, true);
+    const marks = existing ? this.marks.map((other) => (other === existing ? mark : other)) : [...this.marks, mark];
     const undecided = this.undecided.filter((other) => !(existing ? sameSpan : overlaps)(other, span));
     const entities = !owner || this.entities.includes(owner) ? this.entities : [...this.entities, owner];
     const whose = owner ? `, ${this.named(owner)}` : "";
     const note = options && !mark.options ? " Its edited options no longer fit, so it gets generated ones." : "";
-    this.change({ marks, undecided, entities, selection: mark }, `Marked ${this.words.quoted(span)} as ${role}${whose}.${note}`);
+    this.change({ marks, undecided, entities, selection: mark }, `Marked ${this.words.quoted(span)} as ${roleName(role)}${whose}.${note}`);
   }
 
+  // Outside English, a place that has a gap gets another in the next role, as for a verb's subject and its object.
   markGap() {
-    const { start } = this.selection;
-    this.mark(GAP_ROLE, { start, end: start });
+    const place = { start: this.selection.start, end: this.selection.start };
+    const taken = this.marks.filter((mark) => sameSpan(mark, place)).map(({ role }) => role);
+    const role = taken.length && !this.words.isEnglish && firstRoleBut(taken);
+    if (role) this.mark(role, place, null, null);
+    else this.mark(GAP_ROLE, { ...place, role: GAP_ROLE, entity: this.entity?.id });
   }
 
   markRepeats() {
@@ -189,13 +213,16 @@ export class Editor {
     }
     if (!free.length) return this.say(`${this.words.quoted(mark)} has no further unmarked occurrence.`);
     const undecided = this.undecided.filter((other) => !free.some((place) => overlaps(other, place)));
-    this.change({ marks: [...this.marks, ...free], undecided }, `Marked ${count(free.length, "further occurrence")} as ${mark.role}.`);
+    this.change({ marks: [...this.marks, ...free], undecided }, `Marked ${count(free.length, "further occurrence")} as ${roleName(mark.role)}.`);
   }
 
   // Settles an undecided span with these marks, which may be none.
   decide(span, chosen, message) {
     const offered = span.readings?.flatMap((reading) => reading.mentions) ?? [];
-    const marks = [...fitting(this.marks, chosen).filter((mark) => !offered.some((other) => sameSpan(mark, other))), ...chosen];
+    const fits = new Set(fitting(this.marks, chosen));
+    // A gap that everyone marked may share its place with a disputed one.
+    const stays = (mark) => (isGap(mark) ? ![...offered, ...chosen].some((other) => sameMark(mark, other)) : fits.has(mark) && !offered.some((other) => sameSpan(mark, other)));
+    const marks = [...this.marks.filter(stays), ...chosen];
     this.change({ marks, undecided: this.undecided.filter((other) => other !== span), selection: span }, message);
   }
 
@@ -240,23 +267,28 @@ export class Editor {
     this.passage.draw(drawn);
     this.list.show(drawn);
     this.chains.show();
+    byId("without-role").hidden = this.readOnly || !this.withoutRole.length;
+    byId("without-role-count").textContent = this.withoutRole.length;
     this.#setSelection(selection, "end");
   }
 
-  #setSelection({ start, end }, edge) {
-    Object.assign(this, { selection: { start, end }, edge });
-    const mark = this.marks.findLast((other) => sameSpan(other, this.selection));
+  #setSelection(span, edge) {
+    const mark = this.markAt(span);
+    const { start, end, role, entity } = mark ?? span;
+    Object.assign(this, { selection: mark && isGap(mark) ? { start, end, role, entity } : { start, end }, edge });
     if (mark) this.entityId = this.entityOf(mark)?.id;
     this.#showSelection();
   }
 
   #showSelection() {
     this.passage.select(this.selection, this.entity);
-    this.list.select(this.selection);
+    this.list.select();
     this.chains.select();
     this.onShow();
   }
 }
+
+const lacksRole = ({ role }) => role === NO_ROLE;
 
 function usedEntities(marks, undecided) {
   const offered = undecided.flatMap((span) => span.readings?.flatMap((reading) => reading.mentions) ?? span);

@@ -2,7 +2,7 @@
 // Each has a `number`, which is its key and its tag, and which it keeps while the page is open.
 
 import { ask, byId, element, typed } from "./dom.js";
-import { count, isGap, readingOrder, sameSpan } from "./marks.js";
+import { count, isGap, sameMark, sameSpan } from "./marks.js";
 import { GAP_ROLE } from "./roles.js";
 
 const NEXT_DIGIT_MS = 800;
@@ -27,7 +27,7 @@ export class Entities {
   get commands() {
     return {
       startEntity: () => this.#start(),
-      giveTo: ({ dataset }) => this.#giveByNumber(dataset.number),
+      giveTo: ({ dataset }) => this.giveByNumber(dataset.number),
       pickEntity: async () => this.#give(await this.#pick(`Give ${this.editor.words.quoted(this.#target)} to`)),
       renameEntity: () => this.#rename(),
       mergeEntity: () => this.#merge(),
@@ -42,27 +42,33 @@ export class Entities {
     const { editor, typing } = this;
     this.typing = null;
     if (!typing || !/^\d$/.test(key) || editor.isPaused || performance.now() - typing.at > NEXT_DIGIT_MS) return false;
-    if (editor.past.at(-1) !== typing.before || !typing.before.entities.some(({ number }) => number === Number(typing.digits + key))) return false;
-    editor.undo();
-    this.#giveByNumber(typing.digits + key);
+    if (editor.selection !== typing.selection || !typing.numbers.some((number) => number.startsWith(typing.digits + key))) return false;
+    if (editor.past.length > typing.steps) {
+      editor.undo();
+      editor.future.pop();
+    }
+    this.giveByNumber(typing.digits + key);
     return true;
+  }
+
+  // The digits may be no entity's number, and only the start of one.
+  giveByNumber(digits) {
+    const { editor } = this;
+    const [steps, numbers] = [editor.past.length, editor.entities.map(({ number }) => String(number))];
+    const entity = editor.entities[numbers.indexOf(digits)];
+    if (entity) this.#give(entity);
+    else editor.say(`There is no entity ${digits}.`, true);
+    this.typing = { digits, steps, numbers, at: performance.now(), selection: editor.selection };
   }
 
   // The selected mark or suggestion. Other words become a mark, whose role the next key can change.
   get #target() {
-    const { marks, undecided, selection } = this.editor;
-    return [...marks, ...undecided].findLast((span) => span.role && sameSpan(span, selection)) ?? selection;
+    const { undecided, selection } = this.editor;
+    return this.editor.markAt(selection) ?? undecided.find((span) => span.role && sameSpan(span, selection)) ?? selection;
   }
 
   get #chain() {
     return this.editor.marks.filter((mark) => this.editor.entityOf(mark) === this.editor.entity);
-  }
-
-  #giveByNumber(digits) {
-    const { editor } = this;
-    const steps = editor.past.length;
-    this.#give(editor.entities.find(({ number }) => number === Number(digits)));
-    if (editor.past.length > steps) this.typing = { digits, at: performance.now(), before: editor.past.at(-1) };
   }
 
   #give(entity) {
@@ -100,20 +106,22 @@ export class Entities {
     const [gone, kept] = editor.entity === editor.entities[0] ? [other, editor.entity] : [editor.entity, other]; // the main subject stays
     const moved = (span) => {
       if (span.readings) return { ...span, readings: span.readings.map((reading) => ({ ...reading, mentions: reading.mentions.map(moved) })) };
-      return editor.entityOf(span) === gone ? givenTo(span, kept) : span;
+      return editor.entityOf(span) === gone ? relabelled(span, kept) : span;
     };
     const entities = editor.entities.filter((entity) => entity !== gone);
-    editor.change({ marks: editor.marks.map(moved), undecided: editor.undecided.map(moved), entities }, `Merged ${gone.name} into ${editor.named(kept)}.`);
+    // Each may have had a gap in the same place and role, and those are now one.
+    const marks = editor.marks.map(moved).filter((mark, index, all) => !isGap(mark) || all.findIndex((other) => sameMark(mark, other)) === index);
+    editor.change({ marks, undecided: editor.undecided.map(moved), entities }, `Merged ${gone.name} into ${editor.named(kept)}.`);
   }
 
   #split() {
     const { editor } = this;
-    const first = editor.selectedMark;
-    const later = new Set(first ? this.#chain.filter((mark) => readingOrder(mark, first) >= 0) : []);
-    if (!later.size || later.size === this.#chain.length) return editor.say("Select the mention at which the new entity begins. It cannot be the first.", true);
+    const [first, chain] = [editor.selectedMark, this.#chain];
+    const later = new Set(chain.includes(first) ? chain.slice(chain.indexOf(first)) : []);
+    if (!later.size || later.size === chain.length) return editor.say("Select the mention at which the new entity begins. It cannot be the first.", true);
     const entity = this.#newEntity(first);
-    const marks = editor.marks.map((mark) => (later.has(mark) ? givenTo(mark, entity) : mark));
-    editor.change({ marks, entities: [...editor.entities, entity] }, `Moved ${count(later.size, "mention")} to ${editor.named(entity)}.`);
+    const marks = editor.marks.map((mark) => (later.has(mark) ? relabelled(mark, entity) : mark));
+    editor.change({ marks, entities: [...editor.entities, entity], selection: relabelled(first, entity) }, `Moved ${count(later.size, "mention")} to ${editor.named(entity)}.`);
   }
 
   // A list that narrows as one types a name or a number. Enter takes the first entity in it.
@@ -134,10 +142,11 @@ export class Entities {
   }
 }
 
+// Merging and splitting regroup mentions, and what each of them refers to stays the same.
+const relabelled = ({ entity, ...mark }, { id }) => (id ? { ...mark, entity: id } : mark);
+
 // Options and participants' answers were about the entity that the mark had.
-export function givenTo({ options, answers, answer_forms, entity, ...mark }, { id }) {
-  return id ? { ...mark, entity: id } : mark;
-}
+export const givenTo = ({ options, answers, answer_forms, ...mark }, entity) => relabelled(mark, entity);
 
 const HUES = 6;
 export const numberTag = ({ number }) => element("b", { className: `entity-tag hue-${number % HUES}` }, number);

@@ -16,6 +16,7 @@ export function connect(editor, commands) {
     remove: () => editor.remove(),
     repeats: () => editor.markRepeats(),
     next: () => editor.step(1),
+    nextWithoutRole: () => editor.step(1, editor.withoutRole),
     previous: () => editor.step(-1),
     wordLeft: () => movement(editor, "ArrowLeft")(),
     wordRight: () => movement(editor, "ArrowRight")(),
@@ -46,6 +47,7 @@ function onKey(editor, entities, event) {
   if (entities.continuesNumber(keys)) return event.preventDefault();
   const button = [...document.querySelectorAll(`#bench [aria-keyshortcuts~="${CSS.escape(keys)}"]`)].find((button) => !button.closest("[hidden]"));
   const move = isInText && movement(editor, keys);
+  if (!button && /^[1-9]$/.test(keys) && editor.entity && !editor.isPaused) return entities.giveByNumber(keys);
   if (!button && !move) return;
   event.preventDefault();
   if (move) move();

@@ -1,4 +1,4 @@
-// Spans and marks are plain records, {start, end} in code points. One of no width is a non-realised subject.
+// Spans and marks are plain records, {start, end} in code points. One of no width is a non-realised reference, or gap.
 
 export const isGap = (span) => span.start === span.end;
 export const sameSpan = (a, b) => a.start === b.start && a.end === b.end;
@@ -7,15 +7,15 @@ export const overlaps = (a, b) => sameSpan(a, b) || (a.start < b.end && b.start 
 export const contains = (outer, inner) => overlaps(outer, inner) && outer.start <= inner.start && inner.end <= outer.end;
 export const crosses = (a, b) => overlaps(a, b) && !contains(a, b) && !contains(b, a);
 
-// Marks may nest, but may neither cross nor repeat a span.
-export const clashes = (a, b) => sameSpan(a, b) || crosses(a, b);
+// Marks may nest, but may neither cross nor repeat a span. Gaps in different roles may share a place.
+export const clashes = (a, b) => crosses(a, b) || (sameSpan(a, b) && !(isGap(a) && a.role && b.role && a.role !== b.role));
 
 export const readingOrder = (a, b) => a.start - b.start || isGap(b) - isGap(a) || b.end - a.end;
 export const inOrder = (spans) => spans.toSorted(readingOrder);
 
 export const spanKey = ({ start, end }) => `${start}-${end}`;
 
-// An imported text may have several non-realised marks in one place. Each gets a key of its own.
+// Each of several gaps in one place gets a key of its own.
 export function bySpan(spans) {
   const keyed = new Map();
   for (const span of spans) {
@@ -50,7 +50,7 @@ export function* nested(spans) {
 // The spans that clash with none of these marks.
 export function fitting(spans, marks) {
   const clashing = new Set();
-  for (const [span, earlier] of nested([...marks.map(({ start, end }) => ({ start, end, isMark: true })), ...spans])) {
+  for (const [span, earlier] of nested([...marks.map(({ start, end, role }) => ({ start, end, role, isMark: true })), ...spans])) {
     for (const other of earlier) {
       if (other.isMark !== span.isMark && clashes(other, span)) clashing.add(span.isMark ? other : span);
     }

@@ -2,7 +2,7 @@
 
 import { byId, element, patch } from "./dom.js";
 import { numberTag } from "./entities.js";
-import { bisect, contains, isGap, nested, sameSpan, spanKey } from "./marks.js";
+import { bisect, contains, isGap, nested, sameMark, sameSpan, spanKey } from "./marks.js";
 
 const NESTING_PX = 4;
 const SAME_LINE_PX = 12; // the tops of two fonts on one line can differ
@@ -45,6 +45,7 @@ export class Passage {
   select(span, entity) {
     Object.assign(this, { selection: span, entity });
     if (entity) this.spans.forEach(({ owner }, index) => this.drawings[index].classList.toggle("in-chain", owner === entity));
+    this.spans.forEach((drawn, index) => isGap(drawn) && this.drawings[index].classList.toggle("chosen-gap", sameMark(drawn, span)));
     const look = this.spans.some((drawn) => sameSpan(drawn, span)) ? "selected" : "selected bare";
     this.cursor.replaceChildren(...this.#boxes(span, look, 0));
   }
@@ -55,7 +56,9 @@ export class Passage {
 
   gapAt({ clientX, clientY }) {
     const isHit = ({ left, right, top, bottom }) => left <= clientX && clientX <= right && top <= clientY && clientY <= bottom;
-    return this.spans.find((span, index) => isGap(span) && [this.drawings[index].tags, ...this.drawings[index].children].some((part) => isHit(part.getBoundingClientRect())));
+    const gapWith = (partsOf) => this.spans.find((span, index) => isGap(span) && partsOf(this.drawings[index]).some((part) => isHit(part.getBoundingClientRect())));
+    // Gaps in one place share their caret, but each has its own tag.
+    return gapWith(({ tags }) => [tags]) ?? gapWith(({ children }) => [...children]);
   }
 
   // The word nearest to a pointer, or the character.

@@ -7,10 +7,16 @@ const names = [...looks.keys()];
 // The role that a new non-realised mark gets.
 export const GAP_ROLE = names[0];
 
-export const lookOf = (role) => looks.get(role) ?? "added-role";
+// That of a mark whose file gave it none.
+export const NO_ROLE = "unknown";
+
+export const lookOf = (role) => (role === NO_ROLE ? "no-role" : (looks.get(role) ?? "added-role"));
+export const roleName = (role) => (role === NO_ROLE ? "no role" : role);
+export const firstRoleBut = (taken) => names.find((role) => !taken.includes(role));
 
 // As few of its first letters as tell it from the roles before it.
 export function letterOf(role) {
+  if (role === NO_ROLE) return "–";
   const earlier = names.includes(role) ? names.slice(0, names.indexOf(role)) : names;
   const letters = [...role];
   const length = letters.findIndex((_, index) => !earlier.some((other) => other.startsWith(letters.slice(0, index + 1).join("")))) + 1;

@@ -2,7 +2,8 @@
 
 import { byId, element, patch } from "./dom.js";
 import { numberTag } from "./entities.js";
-import { isGap, sameSpan, spanKey } from "./marks.js";
+import { isGap, spanKey } from "./marks.js";
+import { roleName } from "./roles.js";
 
 export class SideList {
   constructor(editor) {
@@ -18,10 +19,10 @@ export class SideList {
     byId("mark-count").textContent = this.editor.marks.length;
   }
 
-  select(selection) {
+  select() {
     const list = byId("marks");
     for (const row of list.querySelectorAll("[aria-current]")) row.ariaCurrent = null;
-    for (const [, row] of this.rows.filter(([span]) => sameSpan(span, selection))) {
+    for (const [, row] of this.rows.filter(([span]) => this.editor.isSelected(span))) {
       row.ariaCurrent = true;
       // Not scrollIntoView, which would also scroll the page away from the text.
       list.scrollTop = row.offsetTop - list.clientHeight / 2;
@@ -30,7 +31,7 @@ export class SideList {
 
   #note(span) {
     if (span.isUndecided) return this.editor.undecidedLabel(span);
-    return [span.role, this.editor.showsTypes && span.type, span.unsure && "unsure"].filter(Boolean).join(", ");
+    return [roleName(span.role), this.editor.showsTypes && span.type, span.unsure && "unsure"].filter(Boolean).join(", ");
   }
 
   #row(span) {

@@ -1,6 +1,7 @@
-// A reviewer's unsaved work. The browser keeps it, and it is carried over when the text's marks change under it.
+// A reviewer's unsaved work. The browser keeps it, and it is carried over when the text or its marks change under it.
 
 import { describeChanges, describeClashes, merged, mergedEntities } from "../marking/changes.js";
+import { checksum, Correction } from "../marking/corrections.js";
 import { count, inOrder } from "../marking/marks.js";
 import { drafts } from "../marking/server.js";
 import { Words } from "../marking/words.js";
@@ -9,20 +10,35 @@ export const startOf = (record) => ({ marks: record.mentions, undecided: record.
 
 const asText = ({ marks, undecided, entities }) => JSON.stringify([inOrder(marks), inOrder(undecided), entities.map(({ name }) => name)]);
 
+const offered = (disputes) => disputes.flatMap(({ readings }) => readings.flatMap(({ mentions }) => mentions));
+const marksIn = (draft) => [draft, draft.from].filter(Boolean).flatMap(({ marks, undecided }) => [...marks, ...offered(undecided)]);
+
+// The draft as it would be had it been made on the corrected text.
+function corrected(draft, correction) {
+  if (!correction) return null;
+  const dispute = ({ readings: old }) => {
+    const readings = old.map((reading) => ({ ...reading, mentions: correction.carried(reading.mentions) }));
+    const marks = offered([{ readings }]);
+    return marks.length ? { start: Math.min(...marks.map(({ start }) => start)), end: Math.max(...marks.map(({ end }) => end)), readings } : [];
+  };
+  const carried = (state) => state && { ...state, marks: correction.carried(state.marks), undecided: state.undecided.flatMap(dispute) };
+  return { ...carried(draft), from: carried(draft.from), news: correction.news(draft.marks) };
+}
+
 export class Draft {
   constructor(key, record) {
     Object.assign(this, { key, record, isAtRisk: false });
   }
 
   // The marks and disagreements to open the page with, and what the reviewer must be told of them.
-  resume() {
+  async resume(url) {
     const { record } = this;
-    const draft = drafts.read(this.key);
+    let draft = drafts.read(this.key);
     if (!draft) return { ...startOf(record), news: "" };
-    if (!draft.from || draft.from.revision === record.revision) return { entities: record.entities, ...draft, news: "" };
-    if (draft.from.body !== record.text.body) {
-      return { ...startOf(record), news: "This text was corrected after you opened it, so your unsaved changes no longer fit and were dropped." };
-    }
+    const body = draft.body ?? draft.from?.body ?? record.text.body;
+    if (body !== record.text.body) draft = corrected(draft, await Correction.of(url, checksum(body), record.text.body, marksIn(draft)));
+    if (!draft) return { ...startOf(record), news: "This text was corrected after you opened it, and your unsaved changes could not be moved." };
+    if (!draft.from || draft.from.revision === record.revision) return { entities: record.entities, news: "", ...draft };
     return this.#carryOver(draft);
   }
 
@@ -50,13 +66,13 @@ export class Draft {
 
   #keep({ marks, undecided, entities }, more = {}) {
     const { revision, has_gold: hadGold, text } = this.record;
-    const from = { revision, hadGold, body: text.body, ...startOf(this.record) };
-    this.isAtRisk = !drafts.keep(this.key, { marks, undecided, entities, from, ...more });
+    const from = { revision, hadGold, ...startOf(this.record) };
+    this.isAtRisk = !drafts.keep(this.key, { marks, undecided, entities, body: text.body, from, ...more });
     return !this.isAtRisk;
   }
 
   // A disagreement stays settled only if every reading of it is as it was.
-  #carryOver({ from, wasRefused, ...own }) {
+  #carryOver({ from, wasRefused, news: correction, ...own }) {
     const [now, words] = [startOf(this.record), new Words(this.record)];
     const [before, unsettled] = [from.undecided, own.undecided].map((disputes) => new Set(disputes.map((dispute) => JSON.stringify(dispute))));
     const fresh = now.undecided.filter((dispute) => !before.has(JSON.stringify(dispute)));
@@ -64,12 +80,11 @@ export class Draft {
     const { marks, clashes } = merged(from.marks, own.marks, now.marks);
     const news = [
       wasRefused && "Nothing was saved.",
-      this.#cause(from),
+      correction ?? this.#cause(from),
       fresh.length ? `${count(fresh.length, "disagreement")} to settle afresh.` : describeChanges(words, from.marks, now.marks),
       describeClashes(words, clashes) || (asText(own) !== asText(from) && "Your own changes are kept."),
     ];
-    const offered = undecided.flatMap(({ readings }) => readings.flatMap(({ mentions }) => mentions));
-    const entities = mergedEntities(from.entities, own.entities, now.entities, [...marks, ...offered]);
+    const entities = mergedEntities(from.entities, own.entities, now.entities, [...marks, ...offered(undecided)]);
     return { marks, undecided, entities, news: news.filter(Boolean).join(" ") };
   }
 

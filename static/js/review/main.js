@@ -5,7 +5,7 @@ import { Editor } from "../marking/editor.js";
 import { numberTag } from "../marking/entities.js";
 import { connect } from "../marking/input.js";
 import { count, sameSpan } from "../marking/marks.js";
-import { lookOf } from "../marking/roles.js";
+import { lookOf, roleName } from "../marking/roles.js";
 import { request, trouble } from "../marking/server.js";
 import { Draft, startOf } from "./draft.js";
 import { editOptions, markedUp } from "./options.js";
@@ -30,7 +30,7 @@ connect(editor, {
 });
 addEventListener("beforeunload", (event) => draft.isAtRisk && event.preventDefault());
 
-const { news, ...start } = draft.resume();
+const { news, ...start } = await draft.resume(`${url}moved/`);
 editor.open(record, start);
 byId("news").textContent = news;
 keepDraft();
@@ -63,7 +63,7 @@ function readingButton({ annotators, mentions }, index) {
   const mark = (mention) => {
     const entity = editor.entityOf(mention);
     const whose = entity ? element("span", { className: "whose" }, numberTag(entity), " ", element("bdi", {}, entity.name)) : "";
-    return element("span", { className: lookOf(mention.role) }, element("b", { className: "tag" }, mention.role), " ", editor.words.quoted(mention), " ", whose);
+    return element("span", { className: lookOf(mention.role) }, element("b", { className: "tag" }, roleName(mention.role)), " ", editor.words.quoted(mention), " ", whose);
   };
   const button = element(
     "button",

@@ -1,7 +1,7 @@
 // The dialog for a mark's referential type, and the options that it gets in a choice study.
 
 import { ask, byId, element } from "../marking/dom.js";
-import { count, isGap, sameSpan } from "../marking/marks.js";
+import { count, isGap, sameMark, sameSpan } from "../marking/marks.js";
 import { request, trouble } from "../marking/server.js";
 
 const TYPES = ["name", "common", "pronoun"];
@@ -19,7 +19,8 @@ export async function editOptions(editor, url) {
   if (!mark) return editor.say("Select a mark first.", true);
   const answer = await request("POST", url, { ...markedUp(editor), at: mark.start });
   if (answer.status !== 200) return editor.say(trouble(answer), true);
-  const { type, options } = answer.data.mentions.find((filled) => sameSpan(filled, mark));
+  const here = answer.data.mentions.filter((filled) => sameSpan(filled, mark));
+  const { type, options } = here.find((filled) => sameMark(filled, mark)) ?? here[0];
   byId("options-title").textContent = editor.words.quoted(mark);
   byId("type").replaceChildren(...choices(isGap(mark) ? ["empty"] : TYPES, type));
   byId("option-fields").hidden = !options;

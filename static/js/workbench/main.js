@@ -9,7 +9,7 @@ import { drafts, isPassing, request, trouble } from "../marking/server.js";
 import { Clock } from "./clock.js";
 import { announceNewGuidelines, isPageOutdated } from "./guidelines.js";
 import { comment, reasonToSkip, restoreRevision, toggleUnsure } from "./notes.js";
-import { Outbox } from "./outbox.js";
+import { carriedOver, Outbox } from "./outbox.js";
 import { missedMarks, showDifferences } from "./practice.js";
 
 const RETRY_MS = 3000;
@@ -55,9 +55,8 @@ async function load(wanted) {
   }
   history.replaceState(null, "", wanted && answer.data.id === Number(wanted) ? `?assignment=${wanted}` : location.pathname);
   if (answer.status === 200) {
-    // Unsent marks on a text that has been corrected since would cover the wrong words.
-    arrive(answer.data, draft && Outbox.fits(draft, answer.data) ? draft.waiting : null);
-    if (draft) outbox.resume(key, draft);
+    if (draft) await resume(answer.data, key, draft);
+    else arrive(answer.data);
   } else if (answer.status === 204) {
     arrive(null);
   } else {
@@ -65,6 +64,19 @@ async function load(wanted) {
     byId("trouble").textContent = trouble(answer) + (draft ? " Your unsent marks are kept in this browser." : "");
     if (isPassing(answer.status)) setTimeout(() => load(wanted), RETRY_MS);
   }
+}
+
+// Opens a text with the marks that are still unsent, which first follow any correction of it.
+async function resume(record, key, unsent) {
+  editor.isPaused = true;
+  const draft = Outbox.fits(unsent, record) ? unsent : await carriedOver(unsent, record, urlOf(record.id));
+  if (!draft) {
+    byId("news").textContent = "A researcher has corrected this text, and your unsent marks could not be moved. They are kept in this browser: reload the page.";
+    return;
+  }
+  arrive(record, draft.waiting);
+  if (draft.news) byId("news").textContent = draft.news;
+  outbox.resume(key, draft);
 }
 
 // `record` is null when no work is left.
@@ -95,6 +107,7 @@ function open(record, unsent) {
   else if (task.locked) editor.say("This text has been reviewed, so its marks can no longer change.");
   else if (task.done) editor.say("You have finished this text. You can change it until it is reviewed.");
   else if (undecided.length) editor.say(`Accept or reject the dashed suggestions for ${title}. First: ${editor.describe(editor.selection)}`);
+  else if (editor.withoutRole.length) editor.say(`Give each grey mark its role. First: ${editor.describe(editor.selection)}`);
   else if (editor.entity) editor.say("Select words that refer to something, and give them a role and an entity.");
   else editor.say(`Select the words that refer to ${title}, and give them a role.`);
 }
@@ -172,10 +185,10 @@ async function onRefused({ status }) {
 }
 
 async function onConflict(latest, reason) {
+  if (!Outbox.fits(outbox, latest)) return resume(latest, outbox.key, outbox.draft);
   const { base } = outbox;
-  const isCorrected = !Outbox.fits(outbox, latest);
-  byId("conflict-reason").textContent = isCorrected ? "A researcher has corrected this text, so your last change could not be saved." : reason;
-  byId("combine").hidden = latest.locked || isCorrected;
+  byId("conflict-reason").textContent = reason;
+  byId("combine").hidden = latest.locked;
   const own = { marks: editor.marks, entities: editor.entities };
   let choice = "";
   while (!choice) choice = await ask(byId("conflict-dialog"));
@@ -203,13 +216,19 @@ function acceptAll() {
 function finish() {
   if (task.locked || (task.done && !outbox.waiting)) return moveOn();
   if (lastId && editor.hasJustOpened) return;
-  const waiting = editor.undecided.length;
-  if (!isWarned && (waiting || !editor.marks.length)) {
+  const doubt = doubtAboutFinishing();
+  if (!isWarned && doubt) {
     isWarned = true;
-    const doubt = waiting ? `${count(waiting, "suggestion")} will be left out.` : "Nothing is marked.";
     return editor.say(`${doubt} Press ${byId("finish-label").textContent} again to go on.`, true);
   }
   handIn({ done: true, skip_reason: "" });
+}
+
+function doubtAboutFinishing() {
+  const { undecided, withoutRole, marks } = editor;
+  if (undecided.length) return `${count(undecided.length, "suggestion")} will be left out.`;
+  if (withoutRole.length) return `${count(withoutRole.length, "mark")} will stay without a role.`;
+  return marks.length ? "" : "Nothing is marked.";
 }
 
 async function skip() {

@@ -1,5 +1,6 @@
 // Sends an assignment's saves in order. Whatever the server has not acknowledged is also kept in the browser.
 
+import { checksum, Correction } from "../marking/corrections.js";
 import { byId } from "../marking/dom.js";
 import { drafts, isPassing, request, trouble } from "../marking/server.js";
 
@@ -12,7 +13,33 @@ const signature = ({ mentions, entities = [] }) =>
     ...entities.map(({ id, name }) => [id, name]),
   ]);
 const marksOf = ({ mentions, entities = [] }) => ({ mentions, entities });
-const checksum = (text) => [...text].reduce((sum, character) => (Math.imul(sum, 31) + character.codePointAt(0)) | 0, 0);
+
+// A signature's marks, and its entities.
+function parts(signature) {
+  const [marks, entities] = [true, false].map((isMark) => JSON.parse(signature).filter(([first]) => Number.isInteger(first) === isMark));
+  return { marks: marks.map(([start, end, ...rest]) => ({ start, end, rest })), entities };
+}
+
+// An outbox's draft as it would be had it been made on the corrected text, with news for its annotator. Null if the server refuses.
+export async function carriedOver(draft, record, url) {
+  const { base = { mentions: [] }, waiting } = draft;
+  const known = draft.known.map(parts);
+  const spans = [base.mentions, waiting.mentions, waiting.suggestions ?? [], ...known.map(({ marks }) => marks)].flat();
+  const correction = await Correction.of(`${url}moved/`, draft.body, record.text.body, spans);
+  if (!correction) return null;
+  const mentions = correction.carried(waiting.mentions);
+  const signed = ({ marks, entities }) => JSON.stringify([...correction.carried(marks).map(({ start, end, rest }) => [start, end, ...rest]), ...entities]);
+  // Whoever has lost a mark gets to look at the text again before it is finished.
+  const done = waiting.done && mentions.length === waiting.mentions.length;
+  return {
+    ...draft,
+    body: checksum(record.text.body),
+    known: known.map(signed),
+    base: { entities: [], ...base, mentions: correction.carried(base.mentions) },
+    waiting: { ...waiting, mentions, suggestions: correction.carried(waiting.suggestions ?? []), done, next: waiting.next && (done || Boolean(waiting.skip_reason)) },
+    news: correction.news(waiting.mentions),
+  };
+}
 
 export class Outbox {
   constructor(task, url, prefix, { onSaved, onConflict, onRefused }) {
@@ -45,6 +72,11 @@ export class Outbox {
   // False once a researcher has corrected the text of an outbox or of its stored draft.
   static fits({ body }, record) {
     return body === undefined || body === checksum(record.text.body);
+  }
+
+  get draft() {
+    const { id, revision, known, base, body, waiting } = this;
+    return { id, revision, known, base, body, waiting };
   }
 
   get isAtRisk() {
@@ -102,8 +134,7 @@ export class Outbox {
   }
 
   #keep() {
-    const { id, revision, known, base, body, waiting } = this;
-    this.isKept = drafts.keep(this.key, { id, revision, known, base, body, waiting });
+    this.isKept = drafts.keep(this.key, this.draft);
   }
 }
 
