@@ -2,6 +2,7 @@ from dataclasses import replace
 
 from playwright.sync_api import expect
 
+from annotate.corpus.correcting import correct_text, revision_of
 from annotate.corpus.importing import import_texts
 from annotate.workbench.assigning import next_assignment
 from annotate.workbench.services import Save, save_marks
@@ -104,3 +105,24 @@ def test_a_reviewers_changes_outlast_an_amendment_and_gold_can_be_discarded_and_
     expect(page.locator("#saved")).to_have_text("Changes not yet saved as gold")
     expect(page.locator("#mark-count")).to_have_text("2")
     assert not project.documents.get().has_gold
+
+    correct_text(document, revision_of(document), {"body": f"Dr {document.body}"})
+    page.reload()
+    expect(page.locator("#marks .words")).to_have_text(["Mira", "ferns"])
+
+
+def test_a_reviewers_draft_follows_a_correction_and_settled_disagreements_stay_settled(open_page, project, researcher):
+    import_texts(project, [marked_text(marked, annotator=name) for name, marked in VERSIONS.items()])
+    document, page = project.documents.get(), open_page(researcher)
+    page.goto(f"/p/pilot-corpus/review/{document.pk}/")
+    expect(page.locator("#dispute-title")).to_have_text("Disagreement 1 of 3")
+    press(page, "1", "2", "Home", "ArrowRight", "ArrowRight", "ArrowRight", "o")
+    body = "She loved her books. Mira Voss drew green ferns and taught. All knew the botanist."
+    correct_text(document, revision_of(document), {"body": body})
+    page.reload()
+    expect(page.locator("#news")).to_contain_text("Your marks have moved with it.")
+    expect(page.locator("#dispute-title")).to_have_text("Disagreement 3 of 3")
+    press(page, "1", "Enter")
+    expect_text(page, "Review")
+    gold = "[s She] loved [o her] books. [s Mira Voss] drew green [o ferns] and [s] taught. All knew the botanist."
+    assert project.documents.get().as_text() == marked_text(gold)

@@ -1,13 +1,14 @@
 """Every entity in a text, and scripts other than the Latin one."""
 
 import csv
+from dataclasses import replace
 
 from playwright.sync_api import expect
 
 from annotate.base.projects.services import set_per_text
 from annotate.corpus.importing import import_texts
 from annotate.models import Assignment, Project
-from reg_core.corpus import Entity, Mention, Text
+from reg_core.corpus import Entity, Mention, Option, Text
 from tests.support.browser import assert_accessible
 from tests.support.marking import ANNOTATE, centre, expect_saved, expect_text, press, stored
 from tests.support.studies import opened_study
@@ -106,6 +107,53 @@ def test_any_of_a_hundred_entities_is_reached_by_its_number_or_its_name(start, p
     assert [mark["entity"] for mark in Assignment.objects.get().mentions] == ["e100", "e57"]
     first, second = (tag.bounding_box() for tag in page.locator("#layer .tags").all())
     assert first["x"] + first["width"] < second["x"]
+
+
+def test_a_second_digit_continues_a_number_whatever_the_first_one_did(start, project):
+    Project.objects.update(every_entity=True)
+    entities = tuple(Entity(f"e{number}", f"Person {number}") for number in range(1, 14))
+    page = start([Text("t", "Crowd", "I saw them leave.", entities=entities)])
+    press(page, "s", "1", "2", RIGHT, RIGHT, "1", "3", "o", "1", "3", "End", "2", "k", "3")
+    expect_saved(page)
+    assert [mark["entity"] for mark in Assignment.objects.get().mentions] == ["e12", "e3", "e2"]
+
+
+def test_one_verb_gets_a_dropped_subject_and_a_dropped_object_and_each_can_be_changed(start, project):
+    Project.objects.update(every_entity=True)
+    page = start(
+        [Text("t", "Mira", "Viděla včera.", language="cs", entities=(Entity("a", "Mira"), Entity("b", "Jon")))]
+    )
+
+    def gaps():
+        expect_saved(page)
+        return [(mark["role"], mark["entity"], mark.get("unsure")) for mark in Assignment.objects.get().mentions]
+
+    press(page, "n", "n", "2")
+    assert gaps() == [("subject", "a", None), ("object", "b", None)]
+    press(page, "k", "u", "j", "p")
+    assert gaps() == [("subject", "a", True), ("possessive", "b", None)]
+    press(page, "1", "s")
+    expect_message(page, "There is already ∅ before “Viděla”, subject")
+    page.locator("#marks button").first.click()
+    expect(page.locator("#marks [aria-current]")).to_have_count(1)
+    press(page, "x")
+    assert gaps() == [("possessive", "a", None)]
+
+
+def test_split_and_merge_keep_the_options_of_gold_marks(open_page, project, researcher):
+    text = marked_text(BOB, names=NAMES)
+    options = (Option("the botanist", "common"), Option("she", "pronoun"))
+    import_texts(project, [replace(text, mentions=tuple(replace(mark, options=options) for mark in text.mentions))])
+    page = open_page(researcher)
+    page.goto(f"/p/pilot-corpus/review/{project.documents.get().pk}/")
+    expect(page.locator("#mark-count")).to_have_text("7")
+    press(page, "Shift+J", "Shift+E", "Shift+G")
+    page.keyboard.type("jon\n")
+    expect_message(page, "Merged She into entity 2, Jon.")
+    press(page, "Enter")
+    expect(page.locator("mark[data-entity='2']")).to_have_text(["Jon", "She", "him", "∅"])
+    assert {mark.options for mark in project.documents.get().as_text().mentions} == {options}
+    assert_accessible(page)
 
 
 def test_chinese_is_marked_by_character(start):

@@ -7,7 +7,7 @@ from annotate.models import Assignment, Document
 from annotate.workbench.guidelines import set_guidelines
 from tests.support.browser import assert_accessible
 from tests.support.marking import ANNOTATE, expect_saved, expect_text, press, stored
-from tests.support.texts import invented_texts
+from tests.support.texts import invented_texts, marked_text
 
 SAVES = "**/api/v1/assignments/*/"
 
@@ -151,11 +151,36 @@ def test_a_text_that_is_corrected_or_deleted_under_an_open_page_says_so(start):
     document = Document.objects.get()
     correct_text(document, revision_of(document), {"body": f"Dr {document.body}"})
     press(page, "o")
-    expect(page.get_by_role("dialog")).to_contain_text("A researcher has corrected this text")
-    page.get_by_role("dialog").get_by_role("button").click()
+    expect(page.locator("#news")).to_have_text("A researcher has corrected this text. Your marks have moved with it.")
     expect(page.locator("#passage")).to_contain_text("Dr Mira")
-    assert stored() == [(3, 7, "subject")]
+    expect_saved(page)
+    assert stored() == [(3, 7, "object")]
     delete_text(document)
     press(page, "o")
     page.locator("#gone-dialog").get_by_role("button").click()
     expect_text(page, "No texts are left for you")
+
+
+@pytest.mark.parametrize(("last", "is_finished"), [("Ferns", True), ("Mosses", False)])
+def test_marks_made_offline_follow_two_corrections(start, last, is_finished):
+    page = start([marked_text("Mira drew a lot.\n\nShe taught art. Ferns made her name.")])
+    press(page, "s")
+    expect_saved(page)
+    page.context.set_offline(True)
+    press(page, ".", "s", ".", "o", "Enter")
+    context, document = page.context, Document.objects.get()
+    expect(page.locator("#advice")).to_contain_text("kept in this browser")
+    page.close()
+    body = f"She taught arts. {last} made her name.\n\nMira drew a lot."
+    for each in ("Dr " + document.body, body):
+        correct_text(document, revision_of(document), {"body": each})
+    context.set_offline(False)
+    page = context.new_page()
+    page.goto(ANNOTATE)
+    if is_finished:
+        expect_text(page, "No texts are left for you")
+    else:
+        expect(page.locator("#news")).to_contain_text("but for “Ferns”, whose words have changed")
+        expect_saved(page)
+    assert [body[start:end] for start, end, _ in stored()] == ["She", *["Ferns"] * is_finished, "Mira"]
+    assert bool(Assignment.objects.get().finished_at) == is_finished
