@@ -18,6 +18,7 @@ from annotate.models import Link, Member, Project
 from reg_core.errors import InputError
 
 LIFETIME = timedelta(days=7)
+_REPEATS_FOR = timedelta(minutes=1)
 
 
 def public_url(request: HttpRequest, path: str) -> str:
@@ -53,15 +54,23 @@ def needless_invitation(link: Link, user: User) -> Member | None:
 
 
 @transaction.atomic
-def redeem(link: Link, joiner: User | str, password: str = "") -> User:
-    """Use a link up. An invitation admits `joiner`: an account, or the name for a new one."""
-    if not Link.objects.filter(pk=link.pk).delete()[0]:
+def redeem(link: Link, joiner: User | str, password: str = "", repeat_secret: str = "") -> User:
+    """Use a link up. An invitation admits `joiner`: an account, or the name for a new one.
+
+    On a double click the browser drops the first answer, and the session in it. So for a minute `repeat_secret`, which
+    only the page that was sent can know, signs the same person in.
+    """
+    used_now = Link.objects.filter(pk=link.pk).exclude(digest=digest(repeat_secret)).delete()[0]
+    if not used_now:
+        if (repeat := find_link(repeat_secret)) and repeat.user:
+            return repeat.user
         raise InputError("this link has just been used or withdrawn")
-    if link.user:
-        return link.user
-    user = joiner if isinstance(joiner, User) else create_user(joiner, password=password)
+    user = link.user or (joiner if isinstance(joiner, User) else create_user(joiner, password=password))
     if link.project and not needless_invitation(link, user):
         add_member(link.project, user, link.role)
+    if repeat_secret:
+        expires_at = timezone.now() + _REPEATS_FOR
+        Link.objects.create(digest=digest(repeat_secret), user=user, role=link.role, expires_at=expires_at)
     return user
 
 

@@ -24,7 +24,9 @@ _CAME_BY_LINK = "came_by_link"  # in the session: a new password then needs no o
 @login_not_required
 @never_cache
 def open_link(request: HttpRequest, secret: str) -> HttpResponse:
-    link = find_link(secret)
+    page_token = request.POST.get("csrfmiddlewaretoken")  # which is new each time that a page is loaded
+    repeat_secret = f"{secret} {page_token}" if page_token else ""
+    link = find_link(secret) or find_link(repeat_secret)
     if link is None:
         return render(request, "accounts/link_used.html", status=410)
     visitor = request.user if isinstance(request.user, User) else None
@@ -36,11 +38,14 @@ def open_link(request: HttpRequest, secret: str) -> HttpResponse:
         if member:
             return redirect(member.project)
         with errors_on(form):
-            user = redeem(link, known or form.cleaned_data["name"], form.cleaned_data.get("password", ""))
+            joiner = known or form.cleaned_data["name"]
+            user = redeem(link, joiner, form.cleaned_data.get("password", ""), repeat_secret)
             login(request, user, settings.AUTHENTICATION_BACKENDS[-1])
-            if link.user:
+            if not link.role:
                 request.session[_CAME_BY_LINK] = True
-            return redirect(link.project or "home")
+                return redirect("home")
+            joined = user.memberships.order_by("pk").last()  # an invitation's repeat names no project
+            return redirect(link.project or (joined.project if joined else "home"))
     switches = link.user and visitor and link.user != visitor
     return render(request, "accounts/link.html", {"link": link, "form": form, "member": member, "switches": switches})
 

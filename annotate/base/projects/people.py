@@ -2,6 +2,7 @@
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
@@ -14,7 +15,7 @@ from annotate.base.forms import errors_as_messages, posted
 from annotate.base.once import once
 from annotate.base.projects import services
 from annotate.base.projects.forms import RoleForm
-from annotate.models import Member, Project
+from annotate.models import Link, Member, Project
 from reg_core.wording import count
 
 
@@ -36,7 +37,8 @@ def change_member(request: HttpRequest, project: Project, member_id: int) -> Htt
     member = get_object_or_404(project.members, pk=member_id)
     name, is_self = member.user.username, member.user == request.user
     if request.method != "POST":
-        context = {"project": project, "member": member, "is_self": is_self}
+        invitations = _unused_invitations(project).count()
+        context = {"project": project, "member": member, "is_self": is_self, "invitations": invitations}
         return render(request, "projects/remove_member.html", context)
     form = RoleForm(request.POST)
     with errors_as_messages(request):
@@ -71,7 +73,7 @@ def sign_in_link(request: HttpRequest, project: Project, member_id: int) -> Http
 @once
 @researcher_view
 def withdraw_invitations(request: HttpRequest, project: Project) -> HttpResponse:
-    withdrawn, _ = project.invitations.filter(expires_at__gt=timezone.now()).delete()
+    withdrawn, _ = _unused_invitations(project).delete()
     if withdrawn:
         messages.success(request, f"You have withdrawn {count(withdrawn, 'unused invitation')}.")
     else:
@@ -79,11 +81,15 @@ def withdraw_invitations(request: HttpRequest, project: Project) -> HttpResponse
     return redirect("people", project.slug)
 
 
+def _unused_invitations(project: Project) -> QuerySet[Link]:
+    return project.invitations.filter(expires_at__gt=timezone.now())
+
+
 def _page(request: HttpRequest, project: Project, link: str = "", about_link: str = "") -> HttpResponse:
     context = {
         "project": project,
         "members": project.members.select_related("user").order_by("-role", "user__username"),
-        "invitations": project.invitations.filter(expires_at__gt=timezone.now()).count(),
+        "invitations": _unused_invitations(project).count(),
         "link": link and public_url(request, link),
         "about_link": about_link,
     }

@@ -6,7 +6,8 @@ from typing import Any
 from anyascii import anyascii
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
+from django.utils import timezone
 from django.utils.text import slugify
 
 from annotate.base import handout
@@ -112,6 +113,7 @@ def remove_member(member: Member) -> int:
     with handout.locked(pool.pk):
         member = _as_it_is_now(member)
         withdrawn = _step_down(member) if member.is_researcher else 0
+        withdrawn += _withdraw_links(member.project, User.objects.filter(pk=member.user_id))
         handout.exclude(pool.places.filter(holder=member.user_id, state=Place.State.HELD))
         member.delete()
     return withdrawn
@@ -128,5 +130,10 @@ def _step_down(researcher: Member) -> int:
     others = researcher.project.members.exclude(pk=researcher.pk)
     if not others.filter(role=Member.Role.RESEARCHER).exists():
         raise InputError("A project needs a researcher. Make someone else one first.")
-    sign_in_links = Q(user__in=others.values("user"), user__is_staff=False)  # no researcher can make one for staff
-    return Link.objects.filter(Q(project=researcher.project) | sign_in_links).delete()[0]
+    return _withdraw_links(researcher.project, User.objects.filter(memberships__in=others))
+
+
+def _withdraw_links(project: Project, users: QuerySet[User]) -> int:
+    """These people's sign-in links, and every invitation: nothing records who holds one, and it admits any name."""
+    sign_in_links = Q(user__in=users.filter(is_staff=False))  # no researcher can make one for staff
+    return Link.objects.filter(Q(project=project) | sign_in_links, expires_at__gt=timezone.now()).delete()[0]

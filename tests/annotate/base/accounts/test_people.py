@@ -1,12 +1,19 @@
+import re
+from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
+
 import pytest
 from django.contrib.auth import get_user
 from django.contrib.auth.models import User
+from django.db import connection
 from django.test import Client
 from django.urls import reverse
+from django.utils import timezone
 
 from annotate.base.accounts.links import create_user, issue_link
 from annotate.base.accounts.operator import admit, first_researchers_link
 from annotate.base.projects.services import change_role, create_project, remove_member
+from annotate.models import Link
 from reg_core.errors import InputError
 
 PASSWORD = "a long enough phrase"
@@ -24,6 +31,64 @@ def test_a_researcher_who_steps_down_keeps_no_way_in(project, researcher, add_an
     route = reverse("member", args=[project.slug, project.members.get(user=colleague).pk])
     assert "That withdrew 4 unused links" in client_for(researcher).post(route, change, follow=True).text
     assert [client_for(colleague).post(link).status_code for link in kept] == [410] * 4
+
+
+def test_a_removed_annotator_keeps_no_way_in(project, researcher, add_annotator, client_for):
+    ann, bea = add_annotator("ann"), add_annotator("bea")
+    invitation = issue_link(project=project, role="annotator", issuer=researcher)
+    own, others = (issue_link(user, issuer=researcher) for user in (ann, bea))
+    route = reverse("member", args=[project.slug, project.members.get(user=ann).pk])
+    assert "1 unused invitation will stop working" in client_for(researcher).get(route).text
+    assert "That withdrew 2 unused links" in client_for(researcher).post(route, {"remove": ""}, follow=True).text
+
+    assert client_for(ann).post(invitation).status_code == Client().post(invitation, {"name": "a"}).status_code == 410
+    client_for(ann).post(issue_link(project=project, role="annotator", issuer=researcher))
+    assert Client().post(own).status_code == 410
+    assert Client().post(others).status_code == 302
+
+
+def opened(link, browser=None):
+    """A browser that shows the link's page, and the page's form."""
+    browser = browser or Client(enforce_csrf_checks=True)
+    token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', browser.get(link).text)[1]
+    return browser, {"csrfmiddlewaretoken": token, "name": "ann", "password": PASSWORD}
+
+
+def click(browser, link, form):
+    """Return the answer, and a copy of the browser that took it."""
+    copy = Client(enforce_csrf_checks=True)
+    copy.cookies = deepcopy(browser.cookies)
+    return copy.post(link, form), copy
+
+
+@pytest.mark.parametrize("who", ["newcomer", "signed in", "locked out"])
+def test_a_double_click_on_a_link_signs_in_the_one_who_clicked(project, client_for, who):
+    ann = None if who == "newcomer" else create_user("ann", password=PASSWORD)
+    link = issue_link(ann) if who == "locked out" else issue_link(project=project, role="annotator")
+    browser, form = opened(link, client_for(ann) if who == "signed in" else None)
+    stranger, strangers_form = opened(link)
+    for _ in range(3):
+        answer, after = click(browser, link, form)
+        assert answer.url == ("/" if who == "locked out" else project.get_absolute_url())
+        assert get_user(after).username == "ann"
+        assert ("old_password" in after.get(reverse("account")).text) == (who != "locked out")
+    assert stranger.post(link, strangers_form).status_code == Client().get(link).status_code == 410
+    Link.objects.update(expires_at=timezone.now())
+    assert click(browser, link, form)[0].status_code == 410
+
+
+def test_two_clicks_on_join_at_the_same_moment_make_one_account(transactional_db, project):
+    link = issue_link(project=project, role="annotator")
+    browser, form = opened(link)
+
+    def join(_):
+        try:
+            return get_user(click(browser, link, form)[1]).username
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor() as pool:
+        assert list(pool.map(join, range(4))) == ["ann"] * 4
 
 
 def test_a_sign_in_link_stops_once_its_account_has_rights_that_the_issuer_lacks(project, researcher, add_annotator):
