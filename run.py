@@ -180,6 +180,7 @@ def locked(name):
     """Keep two runs from installing at once. SQLite's is the one file lock that Python has on every system."""
     VENV.mkdir(exist_ok=True)
     with closing(sqlite3.connect(str(VENV / f"{name}.lock"), timeout=3600)) as lock:
+        lock.execute("PRAGMA journal_mode=OFF")  # or emptying .venv would meet an open file, which Windows won't delete
         lock.execute("BEGIN EXCLUSIVE")
         yield
 

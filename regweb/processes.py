@@ -24,11 +24,16 @@ _RESTART_SECONDS = 2
 _SWITCH_SECONDS = 0.0005
 
 
-def check_port(host: str, port: int) -> None:
-    """Granian shares its port, so a second server would start without complaint and get half the requests."""
+def checked_ip(host: str, port: int) -> str:
+    """The host's IP address, since Granian takes no name, once the port is seen to be free there.
+
+    Granian shares its port, so a second server would start without complaint and get half the requests.
+    """
     try:
-        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
-    except (OSError, OverflowError) as error:
+        family, *_, (ip, *_) = min(socket.getaddrinfo(host, None, type=socket.SOCK_STREAM))  # IPv4 first
+        socket.create_server((ip, port), family=family).close()
+        return str(ip)
+    except (OSError, OverflowError, UnicodeError) as error:
         cause = str(error).partition(" (while")[0].rpartition("] ")[2]
         raise InputError(f"cannot listen on {host}, port {port} ({cause}); change --port or --host") from error
 

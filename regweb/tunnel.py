@@ -1,5 +1,6 @@
 """A public address for `regweb serve --share`, from one of Cloudflare's quick tunnels."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -27,10 +28,19 @@ def quick_tunnel(local_address: str) -> Iterator[str]:
     program = shutil.which("cloudflared")
     if not program:
         raise InputError(_HOW_TO_GET_IT)
-    command = [program, "tunnel", "--url", local_address]
-    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    # In a session of its own it gets no Ctrl-C, so that an end that nobody asked for can be told apart.
-    tunnel = subprocess.Popen(command, **pipes, text=True, errors="replace", start_new_session=True)  # type: ignore[call-overload]
+    # The user's own configuration, in a file or in variables, would win over --url and publish some other service.
+    command = [program, "tunnel", "--config", "", "--no-autoupdate", "--url", local_address]
+    environment = {name: value for name, value in os.environ.items() if not name.upper().startswith("TUNNEL_")}
+    tunnel = subprocess.Popen(
+        command,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+        start_new_session=True,  # it then gets no Ctrl-C, so that an end that nobody asked for can be told apart
+    )
     news: Queue[str] = Queue()
     closing = threading.Event()
     threading.Thread(target=_follow, args=(tunnel.stdout, news, closing), daemon=True).start()

@@ -2,8 +2,10 @@
 
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from importlib.util import module_from_spec, spec_from_file_location
 
 import pytest
@@ -59,6 +61,13 @@ def test_the_server_starts_without_waiting_for_torch_and_installs_only_once(run)
     run.main(["--share"])
     background = "torch in the background"
     assert run.steps == ["install regweb", background, "regweb serve", background, "regweb serve --share"]
+
+
+def test_the_lock_holds_without_any_other_open_file(run):
+    with run.locked("regweb"), closing(sqlite3.connect(run.VENV / "regweb.lock", timeout=0)) as other:
+        assert [path.name for path in run.VENV.iterdir()] == ["regweb.lock"]
+        with pytest.raises(sqlite3.OperationalError, match="locked"):
+            other.execute("BEGIN EXCLUSIVE")
 
 
 def test_pip_takes_over_where_uv_cannot_reach_the_index(run):

@@ -25,10 +25,10 @@ def serve(
     from contextlib import ExitStack
 
     from regweb.address import local_address, remember_address
-    from regweb.processes import check_port, job_workers, serve_web
+    from regweb.processes import checked_ip, job_workers, serve_web
     from regweb.tunnel import quick_tunnel
 
-    check_port(host, port)
+    ip = checked_ip(host, port)
     address = local_address(host, port)
     with ExitStack() as running:
         if share:
@@ -36,14 +36,14 @@ def serve(
                 raise InputError("--share gets an address of its own; unset REGWEB_URL, or leave out --share")
             os.environ.pop("REGWEB_DEBUG", None)  # tracebacks are not for the public
             # The settings, here and in every child process, follow it.
-            os.environ["REGWEB_URL"] = running.enter_context(quick_tunnel(address))
+            os.environ["REGWEB_URL"] = running.enter_context(quick_tunnel(local_address(ip, port)))
         open_database()
         remember_address(os.environ["REGWEB_URL"] if share else address)
         running.callback(remember_address, address)
         _welcome(host, share)
         if worker:
             running.enter_context(job_workers())
-        serve_web(host, port, processes)
+        serve_web(ip, port, processes)
 
 
 def _welcome(host: str, is_shared: bool) -> None:

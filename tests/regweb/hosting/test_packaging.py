@@ -7,7 +7,11 @@ from hatchling.builders.wheel import WheelBuilder
 from tests.support.processes import REPOSITORY, Installation
 
 PLACES = {name: name for name in ("regweb", "annotate", "experiments", "reg_core")}
-PLACES |= {"templates": "regweb/templates", "static": "regweb/static"}
+PLACES |= {name: f"regweb/{name}" for name in ("templates", "static", "docs")}
+
+
+def test_docker_is_given_all_that_the_wheel_needs():
+    assert {f"!{folder}" for folder in PLACES} <= set((REPOSITORY / ".dockerignore").read_text().split())
 
 
 def test_the_wheel_holds_every_file_and_finds_its_own_templates(tmp_path):

@@ -20,14 +20,15 @@ PUBLIC = "quiet-river-stones.trycloudflare.com"
 
 @pytest.fixture
 def stand_in(tmp_path):
-    """Puts a `cloudflared` in a folder. It notes its process and arguments, prints `log`, and opens no connection."""
+    """Puts a `cloudflared` in a folder. It notes its process, arguments and settings, prints `log`, and opens no connection."""
 
     def install(log, seconds=300):
         program = tmp_path / "bin" / "cloudflared"
         program.parent.mkdir()
         program.write_text(
             f"#!{sys.executable}\nimport os, sys, time\n"
-            f"open({str(tmp_path / 'started')!r}, 'w').write(' '.join([str(os.getpid()), *sys.argv[1:]]))\n"
+            "settings = [name for name in os.environ if name.startswith('TUNNEL_')]\n"
+            f"open({str(tmp_path / 'started')!r}, 'w').write('|'.join([str(os.getpid()), *sys.argv[1:], *settings]))\n"
             f"print({log!r}, file=sys.stderr, flush=True)\ntime.sleep({seconds})\n"
         )
         program.chmod(0o755)
@@ -45,14 +46,15 @@ def test_a_shared_server_follows_its_public_address(installation, project, stand
     opened_study(project)
     folder = stand_in(f"INF Requesting new quick Tunnel on trycloudflare.com...\nINF |  https://{PUBLIC}  |")
     installation.environment |= {"PATH": folder + os.pathsep + os.environ["PATH"], "REGWEB_REQUESTS_PER_MINUTE": "30"}
-    server = installation.serve("--share", "--no-worker").ready()
-    pid, *arguments = (tmp_path / "started").read_text().split()
+    installation.environment["TUNNEL_UNIX_SOCKET"] = str(tmp_path / "another-service")
+    server = installation.serve("--share", "--no-worker", "--host", "localhost").ready()
+    pid, *arguments = (tmp_path / "started").read_text().split("|")
 
     def visit(path, visitor="192.0.2.1", host=PUBLIC):
         headers = {"Host": host, "X-Forwarded-Proto": "https", "X-Forwarded-For": f"198.51.100.9, {visitor}"}
         return request(server.port, "GET", path, headers=headers)
 
-    assert arguments == ["tunnel", "--url", f"http://127.0.0.1:{server.port}"]
+    assert arguments == ["tunnel", "--config", "", "--no-autoupdate", "--url", f"http://127.0.0.1:{server.port}"]
     assert "suits a pilot" in server.log.read_text()
     (link,) = re.findall(rf"https://{PUBLIC}(/link/\S+)", server.log.read_text())
     assert "Secure" in visit(link).headers["Set-Cookie"]

@@ -12,7 +12,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from reg_core.errors import InputError
 from regweb import environment
 from regweb.database import open_database
-from regweb.processes import check_port
+from regweb.processes import checked_ip
 from tests.support.processes import Installation, is_listening, request, wait_until
 
 
@@ -45,7 +45,7 @@ def test_no_child_keeps_the_port_when_the_parent_alone_is_ended(installation, se
 
 def test_a_port_in_use_is_refused_even_if_its_owner_would_share_it():
     with socket.create_server(("127.0.0.1", 0), reuse_port=True) as taken, pytest.raises(InputError, match="in use"):
-        check_port(*taken.getsockname())
+        checked_ip(*taken.getsockname())
 
 
 def test_the_deployment_check_is_clean_when_hosted(tmp_path):
