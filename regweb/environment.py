@@ -1,12 +1,16 @@
-"""The settings that are easy to mistype. Each mistake gets a message that names its variable."""
+"""Settings from the environment and the home folder. Each mistake gets a message that names its variable."""
 
 import json
 import os
 import re
+import secrets
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import environ
+import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 
 from reg_core.chat.servers import listed_servers
@@ -76,3 +80,19 @@ def storage(home: Path) -> dict[str, Any]:
     if not isinstance(config, dict) or "BACKEND" not in config:
         raise ImproperlyConfigured('REGWEB_STORAGE must be JSON like {"BACKEND": "…", "OPTIONS": {…}}')
     return config
+
+
+def home_folder() -> Path:
+    home = Path(os.environ.get("REGWEB_HOME") or platformdirs.user_data_dir("regweb")).expanduser().resolve()
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return home
+
+
+def generated_secret_key(home: Path) -> str:
+    path = home / "secret-key"
+    if not path.exists():
+        # Linking a finished file means that processes which start together all end up with the same key.
+        with tempfile.NamedTemporaryFile("w", dir=home) as draft, suppress(FileExistsError):
+            print(secrets.token_urlsafe(50), file=draft, flush=True)
+            os.link(draft.name, path)
+    return path.read_text().strip()

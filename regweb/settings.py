@@ -10,18 +10,17 @@ import environ
 from experiments.phrases import TRANSLATED
 from reg_core.version import VERSION
 from regweb import environment
-from regweb.home import generated_secret_key, home_folder
 
 django_stubs_ext.monkeypatch()  # lets Django's classes take type arguments
 env = environ.Env()
 
-HOME = home_folder()
+HOME = environment.home_folder()
 PACKAGE = Path(__file__).parent
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent  # a wheel, or a checkout
 
 PUBLIC_URL = environment.public_url()
 BEHIND_HTTPS_PROXY = PUBLIC_URL.startswith("https://")
-SECRET_KEY = env.str("REGWEB_SECRET_KEY", "") or generated_secret_key(HOME)
+SECRET_KEY = env.str("REGWEB_SECRET_KEY", "") or environment.generated_secret_key(HOME)
 DEBUG = env.bool("REGWEB_DEBUG", False)
 CONTACT = env.str("REGWEB_CONTACT", "")
 WIKIPEDIA_API = env.str("REGWEB_WIKIPEDIA_API", "https://en.wikipedia.org/w/api.php")
@@ -90,7 +89,7 @@ TEMPLATES = [
         },
     }
 ]
-FORM_RENDERER = "regweb.forms.Renderer"
+FORM_RENDERER = "annotate.base.forms.Renderer"
 LANGUAGE_CODE = "en"
 LANGUAGES = list(TRANSLATED.items())  # of participants' pages
 LOCALE_PATHS = [PACKAGE.parent / "experiments" / "locale"]  # so that it outranks the catalogues of other apps
@@ -134,15 +133,15 @@ SILENCED_SYSTEM_CHECKS = ["axes.W006"]
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "annotate.base.api.authentication.TokenAuthentication",
+        "annotate.base.accounts.tokens.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PAGINATION_CLASS": "annotate.base.api.pagination.Pages",
+    "DEFAULT_PAGINATION_CLASS": "annotate.base.api.conventions.Pages",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "annotate.base.api.errors.handle",
+    "EXCEPTION_HANDLER": "annotate.base.api.conventions.handle",
     "URL_FORMAT_OVERRIDE": None,
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }

@@ -10,6 +10,7 @@ from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.core.files.uploadedfile import UploadedFile
+from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest, QueryDict
 
 from reg_core.errors import InputError
@@ -120,3 +121,10 @@ class ConfirmName(forms.Form):
         if self.cleaned_data["name"] != self.expected:
             raise forms.ValidationError("That is not its name, so nothing was deleted.")
         return self.expected
+
+
+class Renderer(TemplatesSetting):
+    """Makes `{{ form }}` and `{{ form.field.as_field_group }}` look the same on every page."""
+
+    form_template_name = "parts/form.html"
+    field_template_name = "parts/field.html"

@@ -3,6 +3,7 @@
 In one transaction, the tables are built as they were when the backup was made, filled, and migrated to today's.
 """
 
+import hashlib
 import io
 import sys
 import zipfile
@@ -10,10 +11,12 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from django.apps.registry import Apps
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
+from django.core.files.storage import FileSystemStorage, default_storage
 from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import DatabaseError, connection, transaction
@@ -22,15 +25,25 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
 from annotate.base import disk
+from annotate.base.storage import save_file, stored_names
 from annotate.models import ApiToken, Project
 from reg_core.errors import InputError
 from reg_core.formats.archives import open_zip
-from regweb.backup.files import restored_files
-from regweb.backup.manifest import FILES, Manifest, read_manifest, table_member, too_new
-from regweb.backup.tables import APPS, kept_models, load_rows, stored_fields
+from regweb.backup.format import (
+    APPS,
+    FILES,
+    Manifest,
+    kept_models,
+    load_rows,
+    read_manifest,
+    stored_fields,
+    table_member,
+    too_new,
+)
 from regweb.database import unknown_migrations
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, LookupError, TypeError, AttributeError)
+_WAITING = ".restoring"
 
 
 def restore_backup(file: Path, replace: bool = False) -> int:
@@ -45,7 +58,7 @@ def restore_backup(file: Path, replace: bool = False) -> int:
         was_in_use = _is_in_use()
         if was_in_use and not replace:
             raise InputError("this installation already has projects or accounts; add --replace to discard them")
-        with restored_files(archive, names, discard_others=was_in_use):
+        with _restored_files(archive, names, discard_others=was_in_use):
             _replace_database(archive, manifest)
     return sum(table.rows for table in manifest.tables.values())
 
@@ -128,3 +141,48 @@ def _explained(file: Path) -> Iterator[None]:
         raise InputError(f"{file}: the database refused the backup ({cause}). Nothing was changed.") from error
     except (*_DAMAGE, ValidationError) as error:
         raise InputError(f"{file}: {_damaged(repr(error)[:120])}. Nothing was changed.") from error
+
+
+@contextmanager
+def _restored_files(archive: zipfile.ZipFile, names: set[str], discard_others: bool) -> Iterator[None]:
+    """Write the backup's files beside the present ones. If the block ends well, they take their place.
+
+    So a kill at any moment loses no file that the database then names.
+    """
+    before = set(stored_names())
+    changed = {name for name in names & before if not _is_same(archive, name)}
+    targets = {name: name for name in names - before} | {name: name + _WAITING for name in changed}
+    try:
+        for name, target in targets.items():
+            default_storage.delete(target)  # left by a restore that was killed
+            with archive.open(FILES + name) as member:
+                save_file(target, member)
+        yield
+    except BaseException:
+        for target in targets.values():
+            default_storage.delete(target)
+        raise
+    for name in changed:
+        _move(name + _WAITING, name)
+    for name in before - names:
+        if discard_others and name.startswith(("projects/", "uploads/")):
+            default_storage.delete(name)
+
+
+def _is_same(archive: zipfile.ZipFile, name: str) -> bool:
+    with archive.open(FILES + name) as member, default_storage.open(name) as stored:
+        return _digest(member) == _digest(stored)
+
+
+def _digest(file: Any) -> bytes:
+    return hashlib.file_digest(file, "sha256").digest()
+
+
+def _move(source: str, target: str) -> None:
+    if isinstance(default_storage, FileSystemStorage):
+        Path(default_storage.path(source)).replace(default_storage.path(target))
+        return
+    default_storage.delete(target)  # Django's storages have no rename
+    with default_storage.open(source) as file:
+        save_file(target, file)
+    default_storage.delete(source)

@@ -17,8 +17,18 @@ from django.utils import timezone
 from annotate.base.snapshots import snapshot
 from annotate.base.storage import stored_names
 from reg_core.errors import InputError
-from regweb.backup.manifest import FILES, Manifest, TableEntry, table_member, write_manifest
-from regweb.backup.tables import APPS, Model, dump_rows, kept_models, stored_fields
+from regweb.backup.format import (
+    APPS,
+    FILES,
+    Manifest,
+    Model,
+    TableEntry,
+    dump_rows,
+    kept_models,
+    stored_fields,
+    table_member,
+    write_manifest,
+)
 
 _DRAFT = ".regweb-backup-"
 

@@ -4,19 +4,21 @@ With Django's `transaction_mode` and `timeout` alone, a writer that finds the lo
 time, and loses its turn to later ones. `benchmarks/overhead.py` measures the difference.
 """
 
+import pickle
 import threading
 from collections.abc import Callable
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
 from django.core.files import locks
 from django.db import OperationalError
 from django.db.backends.sqlite3 import base
 
-from regweb.sqlite.cursors import HeldCursor
-
 _WRITES = ("INSERT", "UPDATE", "DELETE")
 _threads_turn = threading.Lock()  # a process's threads queue here, and the first of them queues at the lock file
+_BATCH = 500
+_KEPT_IN_MEMORY = 4 * 1024**2
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -79,3 +81,31 @@ class DatabaseWrapper(base.DatabaseWrapper):
             if self._lock_file:
                 locks.unlock(self._lock_file)
             _threads_turn.release()
+
+
+class HeldCursor(base.SQLiteCursorWrapper):
+    """Makes `QuerySet.iterator` safe to write under, as it is on PostgreSQL.
+
+    An open SQLite cursor keeps its connection in the past. Once anyone else has saved, each write on that connection
+    fails with "database is locked", so a job could not report progress while it read. This one reads to the end at
+    once, and keeps the rows in a temporary file.
+    """
+
+    def __init__(self, connection: Any) -> None:
+        super().__init__(connection)
+        self._batches = SpooledTemporaryFile(_KEPT_IN_MEMORY)  # noqa: SIM115
+
+    def execute(self, query: str, params: Any = None) -> Any:
+        super().execute(query, params)
+        while rows := super().fetchmany(_BATCH):
+            pickle.dump(rows, self._batches)
+        pickle.dump([], self._batches)
+        self._batches.seek(0)
+        return self
+
+    def fetchmany(self, size: int | None = None) -> list[Any]:
+        return pickle.load(self._batches)
+
+    def close(self) -> None:
+        self._batches.close()
+        super().close()

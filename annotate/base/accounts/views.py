@@ -41,7 +41,7 @@ def open_link(request: HttpRequest, secret: str) -> HttpResponse:
             joiner = known or form.cleaned_data["name"]
             user = redeem(link, joiner, form.cleaned_data.get("password", ""), repeat_secret)
             login(request, user, settings.AUTHENTICATION_BACKENDS[-1])
-            if not link.role:
+            if link.user and not link.role:
                 request.session[_CAME_BY_LINK] = True
                 return redirect("home")
             joined = user.memberships.order_by("pk").last()  # an invitation's repeat names no project

@@ -1,4 +1,8 @@
+"""The list of projects, and a project's overview and settings."""
+
 from django.contrib import messages
+from django.contrib.auth.models import User
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.forms import model_to_dict
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -7,10 +11,10 @@ from annotate.base import jobs
 from annotate.base.access import is_researcher, membership, require_researcher, researcher_view, signed_in
 from annotate.base.forms import ConfirmName, errors_on, posted
 from annotate.base.once import once
-from annotate.base.projects import selectors, services
+from annotate.base.projects import services
 from annotate.base.projects.deleting import delete_project, unfinished_deletions
 from annotate.base.projects.forms import NewProjectForm, SettingsForm
-from annotate.models import Project
+from annotate.models import Document, Member, Place, Project
 
 _RECENT_JOBS = 8
 
@@ -24,7 +28,7 @@ def home(request: HttpRequest) -> HttpResponse:
             name = form.cleaned_data["name"]
             return redirect(services.create_project(services.free_slug(name), name, user))
     context = {
-        "memberships": selectors.memberships(user),
+        "memberships": _memberships(user),
         "deletions": unfinished_deletions().filter(user=user),
         "form": form,
         "is_researcher": is_researcher(user),
@@ -39,7 +43,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     jobs.fail_abandoned()
     project = member.project
     recent = project.jobs.order_by("-pk").only("label", "state", "created_at", "project")[:_RECENT_JOBS]
-    context = {"project": project, "counts": selectors.overview(project), "jobs": recent}
+    context = {"project": project, "counts": _counts(project), "jobs": recent}
     return render(request, "projects/overview.html", context)
 
 
@@ -61,5 +65,19 @@ def delete(request: HttpRequest, project: Project) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             return redirect(delete_project(project, signed_in(request)))
-    context = {"project": project, "form": form, "counts": selectors.overview(project)}
+    context = {"project": project, "form": form, "counts": _counts(project)}
     return render(request, "projects/delete.html", context)
+
+
+def _memberships(user: User) -> QuerySet[Member]:
+    texts = Document.objects.filter(project=OuterRef("project")).values("project").annotate(n=Count("pk")).values("n")
+    return user.memberships.select_related("project").annotate(texts=Subquery(texts)).order_by("-project_id")
+
+
+def _counts(project: Project) -> dict[str, int]:
+    return dict(
+        **project.documents.aggregate(texts=Count("pk"), gold=Count("pk", filter=Q(has_gold=True))),
+        to_review=project.documents.filter(disagreement__isnull=False).count(),
+        annotations=project.pool.places.filter(state=Place.State.COUNTED).count(),
+        annotators=project.members.filter(role=Member.Role.ANNOTATOR).count(),
+    )

@@ -22,7 +22,7 @@ from annotate.workbench.assigning import next_assignment
 from annotate.workbench.services import Save, save_marks
 from reg_core.errors import InputError
 from regweb.backup import restore_backup, write_backup
-from regweb.backup.tables import kept_models
+from regweb.backup.format import kept_models
 from tests.support.processes import annotate as work_on
 from tests.support.processes import wait_until
 from tests.support.texts import invented_texts, marked_text

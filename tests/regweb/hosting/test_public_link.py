@@ -20,7 +20,7 @@ PUBLIC = "quiet-river-stones.trycloudflare.com"
 
 @pytest.fixture
 def stand_in(tmp_path):
-    """Puts a `cloudflared` in a folder. It notes its process, arguments and settings, prints `log`, and opens no connection."""
+    """Puts a `cloudflared` in a folder. It notes how it was started, prints `log`, and opens no connection."""
 
     def install(log, seconds=300):
         program = tmp_path / "bin" / "cloudflared"

@@ -1,8 +1,10 @@
-"""Any model's rows as JSON and back, a batch at a time and the same on both databases."""
+"""A backup's manifest, and any model's rows as JSON and back, a batch at a time and the same on both databases."""
 
 import base64
 import json
+import zipfile
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
 from datetime import timedelta
 from typing import Any
 
@@ -12,8 +14,14 @@ from django.db.models.functions import Cast
 from django.utils.duration import duration_iso_string
 
 from annotate.base.batching import batches
+from reg_core.errors import InputError
+from reg_core.version import VERSION
 from regweb.database import OWN_APPS
 
+FORMAT = 1
+MANIFEST = "manifest.json"
+FILES = "files/"
+_KIND = "regweb backup"
 # The rest of Django's tables are rebuilt by migrating, or are of passing use: failed sign-ins.
 _DJANGOS_MODELS = ("auth.user", "sessions.session")
 APPS = (*OWN_APPS, "auth", "sessions")
@@ -28,6 +36,50 @@ _WRITTEN_AS_STRINGS = (
 )
 
 Model = type[models.Model]
+
+
+@dataclass(frozen=True)
+class TableEntry:
+    columns: list[str]
+    rows: int
+
+
+@dataclass(frozen=True)
+class Manifest:
+    made_at: str
+    migrations: list[tuple[str, str]]
+    tables: dict[str, TableEntry]
+    files: int
+    format: int = FORMAT
+    regweb: str = VERSION
+
+
+def table_member(label: str) -> str:
+    return f"tables/{label}.jsonl"
+
+
+def write_manifest(archive: zipfile.ZipFile, manifest: Manifest) -> None:
+    archive.writestr(MANIFEST, json.dumps({"kind": _KIND} | asdict(manifest)))
+
+
+def read_manifest(archive: zipfile.ZipFile) -> Manifest:
+    record = json.loads(archive.read(MANIFEST)) if MANIFEST in archive.namelist() else None
+    if not isinstance(record, dict) or record.get("kind") != _KIND:
+        raise InputError("this zip is not a regweb backup")
+    if record["format"] > FORMAT:
+        raise too_new(record["regweb"])
+    return Manifest(
+        made_at=record["made_at"],
+        migrations=[(app, name) for app, name in record["migrations"]],
+        tables={label: TableEntry(entry["columns"], entry["rows"]) for label, entry in record["tables"].items()},
+        files=record["files"],
+        format=record["format"],
+        regweb=record["regweb"],
+    )
+
+
+def too_new(version: str) -> InputError:
+    return InputError(f"a newer regweb ({version}) made this backup, and this is {VERSION}; upgrade first")
 
 
 def kept_models(apps: Apps) -> dict[str, Model]:

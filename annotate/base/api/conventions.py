@@ -1,5 +1,8 @@
+"""How every route of the API refuses and pages."""
+
 from typing import Any
 
+from rest_framework.pagination import PageNumberPagination
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
@@ -12,3 +15,9 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, RecursionError):
         return Response({"detail": "The JSON is nested too deeply."}, status=400)
     return exception_handler(error, context)
+
+
+class Pages(PageNumberPagination):
+    page_size = 100
+    page_size_query_param = "page_size"
+    max_page_size = 1000
