@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from reg_core.chat.servers import server_at
 from reg_core.report import render
 from reg_core.stats import judge_report
 from regweb.database import open_database
@@ -24,7 +25,7 @@ SCALES = ["Fluency", "Grammar", "Clarity"]
 
 def judge_rows(passages, url, model, max_tokens):
     """It takes a rating study as it would in the app, with this process as the worker."""
-    os.environ["REGWEB_LLM_SERVERS"] = json.dumps({"own": {"url": url, "key": os.environ.get("OPENAI_API_KEY", "")}})
+    os.environ["REGWEB_LLM_SERVERS"] = json.dumps({"own": {"url": url, "key": server_at(url).key}})
     open_database()
     from annotate.base.jobs.running import run_job
     from annotate.base.projects.services import create_project
@@ -56,7 +57,7 @@ def main(folder, url, model, max_tokens=16):
     judged = judge_rows((Path(folder) / "passages.csv").read_bytes(), url, model, int(max_tokens))
     print(pd.crosstab(judged["scale"], judged["label"].replace("", "no answer")), end="\n\n")
     people = people_rows(Path(folder) / "neuralreg-2018.csv")
-    rows = pd.concat([people, judged.loc[judged["no_answer"] == "", people.columns]], ignore_index=True)
+    rows = pd.concat([people, judged[people.columns]], ignore_index=True)
     rows["item"] = rows["text"] + ": " + rows["system"] + ": " + rows["scale"]
     print(render(judge_report(rows, judged["rater"][0], level="ordinal"), "text").decode())
 

@@ -1,5 +1,8 @@
 """A study's judges: choosing one, the preview that comes before anything is sent, and its report."""
 
+from typing import Any
+
+from django import forms
 from django.contrib import messages
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -12,10 +15,9 @@ from annotate.base.downloads import download
 from annotate.base.forms import errors_as_messages, sentence
 from annotate.base.once import once
 from annotate.base.reports.store import current_report
-from experiments.chat import forget_replies, offered_servers
+from experiments.chat import ServerForm, forget_replies, offered_servers
 from experiments.judges import services
 from experiments.judges.answers import OWN_HEADER, own_rows
-from experiments.judges.forms import JudgeForm
 from experiments.judges.prompts import asked_stimuli, judging_of
 from experiments.judges.report import JudgeSource
 from experiments.models import Judge, Study
@@ -25,6 +27,22 @@ from reg_core.errors import InputError
 from reg_core.formats.spreadsheet import csv_lines
 
 _TAB = "Judges"
+
+
+class JudgeForm(ServerForm):
+    """A setting that is left empty takes its default."""
+
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        for key, field in forms.fields_for_model(Judge, services.SETTINGS).items():
+            field.required = False
+            field.validators += Judge._meta.get_field(key).validators  # type: ignore[union-attr]
+            self.fields[key] = field
+
+    def judge(self, study: Study) -> Judge:
+        """The judge that the form describes, not yet saved."""
+        given = {key: value for key in services.SETTINGS if (value := self.cleaned_data[key]) is not None}
+        return Judge(study=study, url=self.cleaned_data["url"], model=self.cleaned_data["model"], **given)
 
 
 @once

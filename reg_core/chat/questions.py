@@ -1,4 +1,4 @@
-"""Questions with lettered options, and reading a model's choice and its odds from the reply."""
+"""Questions with lettered options, and reading a model's choice and its probability from the reply."""
 
 import re
 from collections import Counter
@@ -25,7 +25,7 @@ _LONGEST_REPLY = 20_000  # characters after the reasoning; a longer one is no ch
 
 class Choice(NamedTuple):
     option: int | None  # its index, or None where the reply is no answer
-    shares: Sequence[float] = ()  # for each option, where they are known
+    probabilities: Sequence[float] = ()  # for each option, where they are known
     failure: str = ""
 
 
@@ -130,11 +130,11 @@ class _Claim:
 
 
 def _probabilities(reply: Reply, labels: Sequence[str], chosen: str) -> list[float]:
-    """The odds of each label at the token where the model wrote its own. A label of two tokens has none."""
+    """The probability of each label at the token where the model wrote its own. A label of two tokens has none."""
     if len(re.findall(rf"(?m)\b{chosen}\b(?! [a-z])", reply.text)) != 1:  # the first might head a list
         return []
-    rivals = next((rivals for token, rivals in reply.tokens if token.strip(" \n*([") == chosen), {})
-    weights = [sum(odds for token, odds in rivals.items() if token.strip(" \n*([") == label) for label in labels]
+    alternatives = next((alternatives for token, alternatives in reply.tokens if token.strip(" \n*([") == chosen), {})
+    weights = [sum(p for token, p in alternatives.items() if token.strip(" \n*([") == label) for label in labels]
     total = sum(weights)
     return [weight / total for weight in weights] if total > 0 and all(len(each) == 1 for each in labels) else []
 

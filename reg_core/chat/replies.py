@@ -55,7 +55,7 @@ class Request:
 class Reply:
     text: str
     ending: str = "stop"  # or "length", "content_filter", "refusal", or "error", whose text is the error's
-    tokens: Sequence[tuple[str, Mapping[str, float]]] = field(default_factory=list)  # each with its rivals' odds
+    tokens: Sequence[tuple[str, Mapping[str, float]]] = field(default_factory=list)  # each with its alternatives
 
     @classmethod
     def from_completion(cls, completion: Any) -> Self:

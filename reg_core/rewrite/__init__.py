@@ -19,7 +19,7 @@ from reg_core.wording import count, in_prose
 
 __all__ = ["Reference", "Rewritten", "rewrite"]
 
-_Odds = dict[Option, float]
+_Distribution = dict[Option, float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,45 +68,51 @@ def rewrite(
         replace(slot, options=distinct(constraints.allowed(slot, original), slot.name, slot.language))
         for slot, original in zip(slots, originals, strict=True)
     ]
-    dice = None if seed is None else Random(f"{seed}:{text.body}")
+    rng = None if seed is None else Random(f"{seed}:{text.body}")
     predictions = system.predict(slots)
-    odds, choices = _choose(slots, list(map(_odds, slots, predictions, originals)), dice)
+    distributions, choices = _choose(slots, list(map(_distribution, slots, predictions, originals)), rng)
     unknown_genders = _unknown_genders(slots, constraints) if english else ()
     notes = _notes(unknown_genders, english)
     if failed := sum(not prediction.is_answer for prediction in predictions):
         notes += (f"The model gave no answer for {count(failed, 'reference')}, where the text's own words stay.",)
     passage = realise(gaps(text), [choice.text for choice in choices], [slot.name for slot in slots], text.language)
     mentions, references = [], []
-    for mention, slot, choice, own, span in zip(text.mentions, slots, choices, odds, passage.spans, strict=True):
+    for mention, slot, choice, own, span in zip(
+        text.mentions, slots, choices, distributions, passage.spans, strict=True
+    ):
         mentions.append(Mention(*span, mention.role, choice.type, mention.entity))
-        shares = {capitalise(o.text, slot.before, slot.name, slot.language): own[o] / sum(own.values()) for o in own}
+        probabilities = {
+            capitalise(o.text, slot.before, slot.name, slot.language): own[o] / sum(own.values()) for o in own
+        }
         written = passage.text[span.start : span.end]
-        references.append(Reference(*span, text.expression(mention), written, choice.type, shares))
+        references.append(Reference(*span, text.expression(mention), written, choice.type, probabilities))
     rewritten = replace(given, body=passage.text, mentions=tuple(mentions))
     return Rewritten(rewritten, tuple(references), notes, unknown_genders)
 
 
-def _odds(slot: Slot, prediction: Prediction, original: Option) -> _Odds:
+def _distribution(slot: Slot, prediction: Prediction, original: Option) -> _Distribution:
     """Likeliest first. Where a system writes something that is no option, the text's own expression stays."""
     options = {option.text.casefold(): option for option in slot.options}
-    shares = sorted((prediction.probabilities or {prediction.text: 1.0}).items(), key=lambda item: -item[1])
-    odds = {options[text.casefold()]: share for text, share in shares if share and text.casefold() in options}
-    return odds or {options.get(original.text.casefold(), slot.options[0]): 1.0}
+    probabilities = sorted((prediction.probabilities or {prediction.text: 1.0}).items(), key=lambda item: -item[1])
+    allowed = {options[text.casefold()]: p for text, p in probabilities if p and text.casefold() in options}
+    return allowed or {options.get(original.text.casefold(), slot.options[0]): 1.0}
 
 
-def _choose(slots: Sequence[Slot], odds: Sequence[_Odds], dice: Random | None) -> tuple[list[_Odds], list[Option]]:
-    """The odds that were chosen by, and the choices.
+def _choose(
+    slots: Sequence[Slot], distributions: Sequence[_Distribution], rng: Random | None
+) -> tuple[list[_Distribution], list[Option]]:
+    """The distributions that were chosen by, and the choices.
 
     A system judges each slot alone, so it may give a name or a noun twice running where something else would do.
     """
-    kept: list[_Odds] = []
+    kept: list[_Distribution] = []
     choices: list[Option] = []
     last: dict[str, Option] = {}
-    for slot, own in zip(slots, odds, strict=True):
+    for slot, own in zip(slots, distributions, strict=True):
         previous = last.get(slot.entity)
         if previous and previous.type in ("name", "common") and sentences_since_last(slot) in (0, 1):
-            own = {option: share for option, share in own.items() if option.type != previous.type} or own
-        last[slot.entity] = dice.choices(list(own), list(own.values()))[0] if dice else max(own, key=own.__getitem__)
+            own = {option: p for option, p in own.items() if option.type != previous.type} or own
+        last[slot.entity] = rng.choices(list(own), list(own.values()))[0] if rng else max(own, key=own.__getitem__)
         kept.append(own)
         choices.append(last[slot.entity])
     return kept, choices

@@ -1,5 +1,6 @@
 """One reference for a typed slot. As in a rewritten text, no pronoun rests on a guess."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 from reg_core.corpus import Option
@@ -18,21 +19,31 @@ def choose_reference(slot: Slot, system: Generator, pronouns: PronounLists | Non
     gender = language.known_gender(slot.subdomain, (), slot.gender)
     description = f"{slot.profile}\n\n{slot.before}{slot.name}{slot.after}"
     referent = language.describe(slot.name, description, slot.subdomain, (), gender)
+    is_settled = gender not in (None, "unknown")
     if system.info.needs_options:
-        options = [option for option in generic_options(referent, role) if _fits(option.text, referent)]
+        options = generic_options(referent, role, any_gender=True)
+        options = [option for option in options if not is_settled or _fits(option.text, referent)]
         slot = replace(slot, options=distinct(options or [Option(slot.name, "name")], slot.name, slot.language))
     (prediction,) = system.predict([slot])
-    note = ""
-    if gender in (None, "unknown"):
-        note = f"Nothing settles the pronouns for “{slot.name}”, so none is offered. State them to allow one."
-    shares = {text: share for text, share in prediction.probabilities.items() if share and _fits(text, referent)}
-    if len(shares) < len(prediction.probabilities):
-        prediction = replace(prediction, probabilities={text: shares[text] / sum(shares.values()) for text in shares})
-    if _fits(prediction.text, referent):
-        return prediction, note
     name = language.in_role(referent.names[0] if referent.names else slot.name, role) or slot.name
+    name = capitalise(name, slot.before, slot.name, slot.language)
+
+    # The name stands in for a pronoun. Merely dropping the pronouns would promote the empty reference.
+    kept: dict[str, float] = defaultdict(float)
+    for expression, probability in prediction.probabilities.items():
+        if _fits(expression, referent):
+            kept[name if expression.casefold() == name.casefold() else expression] += probability
+        elif not is_settled or expression == prediction.text:
+            kept[name] += probability
+    total = sum(kept.values()) or 1
+    probabilities = {expression: probability / total for expression, probability in kept.items()}
+
+    note = "" if is_settled else f"Nothing settles the pronouns for “{slot.name}”, so the name stands in for them."
+    is_outweighed = not is_settled and kept.get(name, 0) > kept.get(prediction.text, 1)
+    if _fits(prediction.text, referent) and not is_outweighed:
+        return replace(prediction, probabilities=probabilities), note
     note = note or f"The model wrote “{prediction.text}”, which is not known to fit “{slot.name}”, so the name stays."
-    return Prediction(capitalise(name, slot.before, slot.name, slot.language), "name"), note
+    return Prediction(name, "name", probabilities), note
 
 
 def _fits(expression: str, referent: Referent) -> bool:

@@ -12,8 +12,7 @@ from annotate.base.access import researcher_view, signed_in
 from annotate.base.forms import errors_as_messages, errors_on, posted
 from annotate.base.once import once
 from annotate.models import Project
-from experiments.chat import forget_replies, offered_servers
-from experiments.chat.forms import ServerForm
+from experiments.chat import ServerForm, forget_replies, offered_servers
 from experiments.systems.forms import TextsForm, name_field
 from experiments.systems.models.choices import TrainingChoices
 from experiments.systems.models.running import plan_run, run_of, start_running

@@ -1,12 +1,17 @@
 """What is typed to try a model."""
 
+import re
+
 from django import forms
 
 from experiments.systems.trying.jobs import MAX_CONTEXT_LENGTH
 from reg_core import limits
-from reg_core.corpus import ROLES
+from reg_core.records import Record
+from reg_core.roles import ROLES
 
 NOT_KNOWN = "none"
+_ROLES = {role[0]: role for role in ROLES}
+_MARK = re.compile(r"\[([sop])(?: +([^\[\]\s][^\[\]]*)\]|\] ?)")
 
 
 def _passage_field(label: str, help_text: str = "", rows: int = 2) -> forms.CharField:
@@ -30,7 +35,7 @@ def _gender_field(help_text: str) -> forms.TypedChoiceField:
         choices={"female": "she", "male": "he", "neuter": "it", "plural": "they", NOT_KNOWN: "Not known"},
         coerce=lambda value: None if value == NOT_KNOWN else value,
         empty_value=None,
-        widget=forms.RadioSelect({"required": True, "class": "inline"}),
+        widget=forms.RadioSelect({"required": True}),
         help_text=help_text,
     )
 
@@ -64,3 +69,25 @@ class RewriteForm(forms.Form):
     )
     language = _language_field()
     subdomain = forms.CharField(required=False, max_length=limits.MAX_NAME_LENGTH, help_text="Optional, such as river.")
+
+
+def read_markup(typed: str) -> Record:
+    """The `body` and `mentions` of a text whose references are typed as in `[s She] met [p her] aunt`."""
+    typed = typed.replace("\r\n", "\n")
+    body, mentions, position = "", [], 0
+    for mark in _MARK.finditer(typed):
+        body += typed[position : mark.start()]
+        words, position = (mark[2] or "").rstrip(), mark.end()
+        mentions.append({"start": len(body), "end": len(body) + len(words), "role": _ROLES[mark[1]]})
+        body += words
+    return {"body": body + typed[position:], "mentions": mentions}
+
+
+def write_markup(text: Record) -> str:
+    body, pieces, position = text["body"], [], 0
+    for mention in text["mentions"]:
+        start, end, letter = mention["start"], mention["end"], mention["role"][0]
+        if start >= position:
+            pieces += [body[position:start], f"[{letter} {body[start:end]}]" if end > start else f"[{letter}] "]
+            position = end
+    return "".join([*pieces, body[position:]])

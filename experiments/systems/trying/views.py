@@ -13,7 +13,7 @@ from annotate.models import Job, Project
 from experiments.models.runs import TrainedModel
 from experiments.systems.comparing.passages import SWITCHES, tokens
 from experiments.systems.models.views import find_model
-from experiments.systems.trying.forms import NOT_KNOWN, RewriteForm, TryForm
+from experiments.systems.trying.forms import NOT_KNOWN, RewriteForm, TryForm, read_markup, write_markup
 from experiments.systems.trying.jobs import (
     own_jobs,
     prediction_job,
@@ -22,7 +22,6 @@ from experiments.systems.trying.jobs import (
     start_rewriting,
     typed_slot,
 )
-from experiments.systems.trying.markup import read_markup, write_markup
 from reg_core.records import read_text
 
 _SLOT = {

@@ -28,7 +28,7 @@ _FILE, _REPLIES = "llm.json", "replies.txt"
 _MOST_WORDS_BEYOND_THE_NAME = 10
 
 
-class _Shown(NamedTuple):
+class _SolvedExample(NamedTuple):
     """An example for the prompt, as a turn that the model seems to have taken already."""
 
     entity: str
@@ -55,7 +55,7 @@ class LanguageModel(System):
             options="required" if self.settings.task == "choose" else "unused",
             reads_profile="{profile}" in self.settings.prompt,
         )
-        self._shown: list[_Shown] = []
+        self._examples: list[_SolvedExample] = []
         self._replies_path: Path | None = None
         self._chat: Chat | None = None
 
@@ -83,7 +83,9 @@ class LanguageModel(System):
 
     def fit(self, train: Sequence[Example], dev: Sequence[Example], on_progress: OnProgress = ignore_progress) -> None:
         chosen = self.select(train, dev)
-        self._shown = [_Shown(each.slot.entity, self._question(each.slot), self._answer(each)) for each in chosen]
+        self._examples = [
+            _SolvedExample(each.slot.entity, self._question(each.slot), self._answer(each)) for each in chosen
+        ]
 
     def requests(self, slots: Sequence[Slot]) -> list[Request]:
         """All that `predict` would ask: one for each slot and sample."""
@@ -110,16 +112,16 @@ class LanguageModel(System):
         return [self._read(slot, replies[index * samples : (index + 1) * samples]) for index, slot in enumerate(slots)]
 
     def signature(self) -> str:
-        return self.settings.signature([tuple(each) for each in self._shown], len(self._shown))
+        return self.settings.signature([tuple(each) for each in self._examples], len(self._examples))
 
     def save(self, folder: Path) -> None:
-        write_json(folder / _FILE, {"settings": asdict(self.settings), "examples": self._shown})
+        write_json(folder / _FILE, {"settings": asdict(self.settings), "examples": self._examples})
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         saved = read_json(folder / _FILE)
         system = cls(**saved["settings"])
-        system._shown = [_Shown(*map(str, each)) for each in saved["examples"]]
+        system._examples = [_SolvedExample(*map(str, each)) for each in saved["examples"]]
         system._replies_path = folder / _REPLIES
         return system
 
@@ -140,7 +142,7 @@ class LanguageModel(System):
     def _messages(self, slot: Slot) -> list[dict[str, str]]:
         """An example about the same entity could be this very slot, so it is left out."""
         messages = []
-        for shown in self._shown:
+        for shown in self._examples:
             if shown.entity != slot.entity:
                 messages += [
                     {"role": "user", "content": shown.question},
@@ -158,8 +160,8 @@ class LanguageModel(System):
         choice = read_choice(replies, letters(len(options)), option_words(options))
         if choice.option is None:
             return Prediction.no_answer(choice.failure)
-        shares = {option.text: share for option, share in zip(options, choice.shares, strict=False)}
-        return Prediction(options[choice.option].text, options[choice.option].type, shares)
+        probabilities = {option.text: p for option, p in zip(options, choice.probabilities, strict=False)}
+        return Prediction(options[choice.option].text, options[choice.option].type, probabilities)
 
 
 def _written(slot: Slot, replies: Sequence[Reply]) -> Prediction:
@@ -169,8 +171,8 @@ def _written(slot: Slot, replies: Sequence[Reply]) -> Prediction:
         cause = CUT_OFF if replies[0].is_cut_off else "not a referring expression"
         return Prediction.no_answer(replies[0].failure or cause)
     best = votes.most_common(1)[0][0]
-    shares = {words: n / votes.total() for words, n in votes.items()} if len(replies) > 1 else {}
-    return Prediction(best, referential_type(best, slot.language), shares)
+    probabilities = {words: n / votes.total() for words, n in votes.items()} if len(replies) > 1 else {}
+    return Prediction(best, referential_type(best, slot.language), probabilities)
 
 
 def _expression(slot: Slot, reply: Reply) -> str | None:

@@ -171,7 +171,7 @@ class Writes:
         self.words = words
 
     def predict(self, slots):
-        return [Prediction(self.words, "pronoun", {self.words: 0.6, "It": 0.2, "Hall": 0.2})]
+        return [Prediction(self.words, "pronoun", {self.words: 0.6, "": 0.3, "Hall": 0.1})]
 
 
 @pytest.mark.parametrize(
@@ -179,7 +179,7 @@ class Writes:
     [
         (Prefers("pronoun"), {"gender": "female"}, {"she", "who"}, "she"),
         (Prefers("pronoun"), {"subdomain": "city"}, {"it", "which", "that"}, "it"),
-        (Prefers("pronoun", "name"), {}, set(), "Mary Hall"),
+        (Prefers("pronoun"), {}, set(), "Mary Hall"),
         (Writes("She"), {"gender": "female"}, {"She"}, "She"),
         (Writes("He"), {"gender": "female"}, set(), "Mary Hall"),
         (Writes("She"), {}, set(), "Mary Hall"),

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from experiments.systems.comparing.passages import passages, slot_views, tokens
+from experiments.systems.trying.forms import read_markup, write_markup
 from experiments.systems.trying.jobs import typed_slot
-from experiments.systems.trying.markup import read_markup, write_markup
 from reg_core.evaluation import Output
 from reg_core.systems import Prediction
 from tests.support.texts import marked_text

@@ -1,15 +1,21 @@
-"""A request goes only to an address from the operator's settings, and the key comes from there too."""
+"""The language models that the operator offers, for systems and judges alike.
+
+A request goes only to an address from the operator's settings, and the key comes from there too.
+"""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from django import forms
 from django.conf import settings
 
 from annotate.base.batching import batches
+from annotate.base.forms import errors_on
 from annotate.models import Project
 from experiments.models import ChatReply
 from reg_core.chat import Chat, Reply, Request, Server, UnusableReplies
 from reg_core.errors import InputError
+from reg_core.limits import MAX_NAME_LENGTH
 from reg_core.wording import count
 
 
@@ -49,6 +55,28 @@ def find_server(url: str, model: str) -> OfferedServer:
     if offered.models and model not in offered.models:
         raise InputError(f"{offered.server} does not offer “{model}”; it offers {', '.join(offered.models)}")
     return offered
+
+
+class ServerForm(forms.Form):
+    """Picks one of the operator's servers, and a model on it. `cleaned_data` gains the server's `url`."""
+
+    server = forms.ChoiceField(choices=lambda: {name: name for name in offered_servers()})
+    model = forms.CharField(max_length=MAX_NAME_LENGTH, help_text="Its name, exactly as the server knows it.")
+
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        self.servers = offered_servers()
+        if self.servers and all(each.models for each in self.servers.values()):
+            models = {name: {model: model for model in each.models} for name, each in self.servers.items()}
+            self.fields["model"] = forms.ChoiceField(choices=models)
+
+    def clean(self) -> dict[str, Any]:
+        chosen = self.cleaned_data
+        if "server" in chosen and "model" in chosen:
+            chosen["url"] = self.servers[chosen["server"]].server.url
+            with errors_on(self, "model"):
+                find_server(chosen["url"], chosen["model"])
+        return chosen
 
 
 def chat_for(project: Project, url: str, model: str, parallel: int) -> Chat:
