@@ -13,7 +13,7 @@ from reg_core.chat.replies import CUT_OFF, Reply
 _LABEL = r"(?<![\w'’-])(?<!\d[.,])(?P<label>[A-Za-z]{1,2}|\d{1,3})(?![\w'’]|[.,]\d)"
 _OPENING = re.compile(rf"\W*(?:(?:option|passage|text|version) )?{_LABEL}(?P<gloss>.*)", re.I)
 _VERDICT = re.compile(
-    r"(?:^|[.!?,;] )[^\w\n]*(?:(?:so|but|thus|therefore|overall),? )?(?:(?:the|my) )?"
+    r"(?:^|[.!?,;] )[^\w\n]{0,9}(?:(?:so|but|thus|therefore|overall),? )?(?:(?:the|my) )?"
     r"(?:(?:final|best|correct|overall) )?(?:answer|choice|verdict|rating|score|(?<=best )option)"
     rf"(?: is\b|[*\"]*:)\W*(?:(?:option|passage|text|version) )?{_LABEL}(?=(?P<gloss>.*))",
     re.I | re.M,

@@ -112,9 +112,9 @@ def model_page(request: HttpRequest, project: Project, model_id: int) -> HttpRes
             run = run_of(model, form.cleaned_data.get("free", False))
             return redirect(start_running(project, signed_in(request), [run], form.cleaned_data["texts"]))
     settings = [f"{key}={json.dumps(value)}" for key, value in sorted(model.settings.items()) if key != "prompt"]
-    return render(
-        request, "systems/models/model.html", {"project": project, "model": model, "form": form, "settings": settings}
-    )
+    unanswered = model.runs.filter(texts__is_complete=False).values("texts__document").distinct().count()
+    context = {"project": project, "model": model, "form": form, "settings": settings, "unanswered": unanswered}
+    return render(request, "systems/models/model.html", context)
 
 
 @require_safe

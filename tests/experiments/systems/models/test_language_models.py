@@ -67,9 +67,9 @@ def test_unusable_replies_are_shown_and_asked_again_and_all_can_be_forgotten(cor
     preview = f"{page}preview/?texts=test"
     offered_server.script = [completion("Lorem ipsum"), completion("")]
     browse(preview, {})
-    assert "Lorem ipsum" in browse(preview).text
+    assert "to ask again" in browse(page).text and "Lorem ipsum" in browse(preview).text
     browse(preview, {})
-    assert len(offered_server.requests) == 22 and "Lorem ipsum" not in browse(preview).text
+    assert len(offered_server.requests) == 22 and "to ask again" not in browse(page).text
     assert browse(preview, {"forget": ""}).context["plan"].new == 20 and len(offered_server.requests) == 22
 
 
