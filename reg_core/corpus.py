@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from reg_core.forms import RefType
@@ -58,6 +58,7 @@ class Mention:
     comment: str = ""
     unsure: bool = False
     answer_forms: tuple[AnswerForm, ...] = ()  # one for each answer, where they were typed and given a form
+    head: int | None = field(default=None, compare=False)  # where its head word starts, counted from `start`
 
     @property
     def is_empty(self) -> bool:

@@ -6,10 +6,16 @@ MAX_UNPACKED_BYTES = 1024**3
 MAX_LINES = 5_000_000
 MAX_ENTRY_LENGTH = 8_000_000  # of what is read at once: a line, a cell, a JSON entry, an XML text or a plain-text file
 MAX_ZIPPED_FILES = 200_000  # each takes memory for as long as the import lasts
-# A workbook's strings and styles cannot be read by the row, and styles take thirty times their size in memory.
-MAX_WORKBOOK_STRINGS_BYTES = 64 * 1024**2
-MAX_WORKBOOK_STYLES_BYTES = 10 * 1024**2
+# A workbook's strings cannot be read by the row, and each row leaves something behind in memory.
+MAX_WORKBOOK_ROWS = 200_000
+MAX_WORKBOOK_STRINGS = 300_000
+MAX_WORKBOOK_STRINGS_BYTES = 32 * 1024**2
+# Tables that are held whole. Of a table of answers, only the columns that are used stay in memory.
+MAX_TABLE_ROWS = 200_000
+MAX_TABLE_CELLS = 1_000_000
+MAX_TABLE_CHARACTERS = 40_000_000
 MAX_ANSWERS_PER_FILE = 500_000
+MAX_ANSWER_CELLS = 5_000_000
 MAX_TEXTS_PER_IMPORT = 1_000_000
 MAX_TEXT_LENGTH = 100_000
 MAX_MARKS_PER_TEXT = 2_000

@@ -213,6 +213,7 @@ def _read_mention(record: object, body: str, roles: Sequence[Role], language: st
         comment=clean_string(record.get("comment") or "", "a comment", limits.MAX_COMMENT_LENGTH),
         unsure=bool(record.get("unsure")),
         answer_forms=answer_forms,
+        head=head if type(head := record.get("head")) is int and 0 <= head < end - start else None,
     )
 
 

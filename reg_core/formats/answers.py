@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import cache, partial
 from os import PathLike
@@ -15,7 +15,7 @@ from reg_core import limits
 from reg_core.errors import InputError
 from reg_core.formats.labels import spelled_alike
 from reg_core.formats.scales import as_numbers, by_question
-from reg_core.formats.spreadsheet import MissingColumnsError, column_key, table_rows
+from reg_core.formats.spreadsheet import Columns, MissingColumnsError, Row, checked_rows, column_key
 from reg_core.wording import count, left_out, listing
 
 Source = str | PathLike[str] | bytes
@@ -235,14 +235,13 @@ def _refuse_unnamed_people(frame: pd.DataFrame, error: MissingColumnsError, used
 
 def _join_spellings(frame: pd.DataFrame, column: str, noun: str) -> list[str]:
     """Give each system or level its commonest spelling, unless someone rated both spellings on one text."""
-    notes = []
-    for spellings in spelled_alike(frame[column]):
-        is_spelling = frame[column].isin(spellings)
-        passages = frame.loc[is_spelling].filter(["participant", "text", column]).drop_duplicates()
-        if not passages.drop(columns=column).duplicated().any():
-            frame.loc[is_spelling, column] = spellings[0]
-            notes.append(f"These spellings were read as one {noun}: {' / '.join(spellings)}.")
-    return notes
+    groups = spelled_alike(frame[column])
+    usual = frame[column].map({spelling: group[0] for group in groups for spelling in group})
+    rated = frame.filter(["participant", "text", column]).assign(_usual=usual).dropna().drop_duplicates()
+    distinct = set(rated["_usual"][rated.drop(columns=column).duplicated()])
+    frame[column] = frame[column].mask(usual.notna() & ~usual.isin(distinct), usual)
+    joined = [" / ".join(group) for group in groups if group[0] not in distinct]
+    return [f"These spellings were read as one {noun}: {listing(joined)}."] if joined else []
 
 
 def _with_sides_as_winners(frame: pd.DataFrame, left: str, right: str) -> pd.DataFrame:
@@ -258,7 +257,7 @@ def _read_wide(source: Source, item: str, group: str | None, encoding: str) -> p
     named = {"item": item.casefold()} | ({"text": group.casefold()} if group else {})
     described = {name: name for name in _BREAKDOWNS} | named
     required = list(dict.fromkeys(named.values()))
-    with closing(table_rows(_opened(source), required, _BREAKDOWNS, encoding=encoding)) as rows:
+    with closing(_rows(source, required, _BREAKDOWNS, encoding)) as rows:
         raters = [name for row in [next(rows, None)] if row for name in row.cells if name not in described.values()]
     if len(raters) < 2 or {"rater", "label"} <= {name.casefold() for name in raters}:
         raise InputError(f"a wide file needs a column for each of two or more raters, beside the column {item}")
@@ -288,7 +287,7 @@ def _columns(
     composed = cache(partial(unicodedata.normalize, "NFC"))  # macOS writes accents apart; equal cells share memory
     columns: dict[str, list[str]] = {name: [] for name in (*required, *optional)}
     numbers: list[int] = []
-    for row in table_rows(_opened(source), required, optional, encoding=encoding):
+    for row in _rows(source, required, optional, encoding):
         numbers.append(row.number)
         if len(numbers) * answers_per_row > limits.MAX_ANSWERS_PER_FILE:
             raise InputError(f"the file has more than {limits.MAX_ANSWERS_PER_FILE:,} answers, which is the limit")
@@ -299,5 +298,9 @@ def _columns(
     return pd.DataFrame(columns, index=numbers, dtype=object)
 
 
-def _opened(source: Source) -> Path | bytes:
-    return source if isinstance(source, bytes) else Path(source)
+def _rows(
+    source: Source, required: Sequence[str], optional: Sequence[str], encoding: str
+) -> Generator[Row, None, None]:
+    source = source if isinstance(source, bytes) else Path(source)
+    columns = Columns(required, optional, {})
+    return checked_rows(source, columns, encoding, limits.MAX_ANSWERS_PER_FILE, limits.MAX_ANSWER_CELLS)

@@ -3,14 +3,25 @@
 import hashlib
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
-from reg_core.corpus import Text
+from reg_core.corpus import Mention, Text
 from reg_core.errors import InputError
+from reg_core.wording import count
 
 VERSION = 1  # of regweb's exports; a release reads its own version and every earlier one
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_UNSET = {field.name: field.default for field in fields(Mention)}
+_MARK_FIELDS = {
+    "options": "the options of",
+    "answers": "the participants' answers on",
+    "head": "the head word of",
+    "origin": "the origin of",
+    "comment": "the comments on",
+    "unsure": "the “unsure” flag of",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +44,34 @@ class Problem:
 Items = Iterator[Text | Problem]
 
 
+class Losses:
+    """Counts what a format could not hold."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[tuple[str, str]] = Counter()
+        self._advice: dict[str, None] = {}
+
+    def add(self, what: str, unit: str, number: int = 1) -> None:
+        """`add("the options of", "mark", 3)` reads "the options of 3 marks"."""
+        if number:
+            self._counts[what, unit] += number
+
+    def add_fields(self, mentions: Iterable[Mention], *fields: str) -> None:
+        for mention in mentions:
+            for field in fields:
+                self.add(_MARK_FIELDS[field], "mark", getattr(mention, field) != _UNSET[field])
+
+    def advise(self, advice: str) -> None:
+        self._advice[advice] = None
+
+    def notes(self, label: str) -> list[str]:
+        losses = [
+            f"{label} cannot hold {what} {count(number, unit)}. JSONL holds everything."
+            for (what, unit), number in self._counts.items()
+        ]
+        return [*losses, *self._advice]
+
+
 def attempt(where: str, read: Callable[..., Iterable[Text | str]], *arguments: object) -> Items:
     """Read one entry of a file. `read` yields its texts and a remark on each thing left out, or raises."""
     try:
@@ -46,6 +85,11 @@ def stable_id(title: str, body: str) -> str:
     """The id of a text whose file gives none: the same however its spaces, line breaks and accents were saved."""
     words = unicodedata.normalize("NFC", " ".join([*title.split(), "\n", *body.split()]))
     return hashlib.sha256(words.encode(errors="surrogatepass")).hexdigest()[:16]
+
+
+def tidy(body: str) -> str:
+    """A body that no offsets point into yet, the same on whatever system it was saved."""
+    return re.sub(r"\r\n?", "\n", body).strip()
 
 
 def check_version(version: object) -> None:

@@ -6,13 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from reg_core.corpus import ORIGINS, Mention, Text
 from reg_core.errors import InputError
-from reg_core.formats.base import VERSION, Items, attempt, check_version
+from reg_core.formats.base import VERSION, Items, Losses, attempt, check_version
+from reg_core.formats.chains import Link, Span, marked_text
 from reg_core.formats.decoding import parse_json
-from reg_core.formats.files import File
-from reg_core.formats.losses import Losses
-from reg_core.formats.naming import Names
-from reg_core.formats.plain import title_of
-from reg_core.formats.spans import described, from_utf16, marked_text, same_words
+from reg_core.formats.files import Batch, File, FileNames, in_several
+from reg_core.formats.span_tools import described, from_utf16, same_words
 from reg_core.forms import TYPES
 from reg_core.records import Record, text_record
 from reg_core.roles import Role, roles_in
@@ -20,6 +18,8 @@ from reg_core.roles import Role, roles_in
 _SPAN = re.compile(r"(T\d+)\s+(\S+) (\d{1,9} \d{1,9}(?:;\d{1,9} \d{1,9})*)(?:\s(.*))?")
 _ATTRIBUTE = re.compile(r"[AM]\d+\s+(\S+) (T\d+)(?: (\S+))?\s*")
 _NOTE = re.compile(r"#\d*\s+(\S+) (T\d+)\s(.*)")
+_LINK = re.compile(r"(?:R\d+|\*)\s+(\S+)((?: (?:[^\s:]+:)?T\d+){2,})\s*")  # a relation, or a set of equivalent spans
+_SETTINGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 _ATTRIBUTES = {"Type": "type", "Origin": "origin", "Unsure": "unsure"}
 _NOTES = {"AnnotatorNotes": "comment", "Entity": "entity"}
 _CONFIGURATION = "\n".join(
@@ -37,10 +37,22 @@ _CONFIGURATION = "\n".join(
 )
 
 
-def read(annotations: File, text: File | None, meta: File | None, annotator: str) -> Items:
-    if text is None:
+def detect(file: File) -> bool:
+    is_annotated = file.suffix == ".txt" and file.beside(".ann") is not None
+    return is_annotated or file.suffix in (".ann", ".meta") or file.path.name in _SETTINGS
+
+
+def read(annotations: File) -> Items:
+    """A document is read when its `.ann` comes up."""
+    if annotations.suffix == ".meta" and not annotations.beside(".ann"):
+        raise InputError(f"it belongs to brat's {annotations.path.stem}.ann, which is missing")
+    if annotations.suffix != ".ann":
+        return
+    if (text := annotations.beside(".txt")) is None:
         raise InputError(f"its text, {annotations.path.stem}.txt, is missing")
-    given = parse_json(meta.text()) if meta else {"title": title_of(text), "annotator": annotator}
+    annotator = annotations.folder_name if annotations.batch.once(_folders_are_annotators) else ""
+    meta = annotations.beside(".meta")
+    given = parse_json(meta.text()) if meta else {"title": text.title, "annotator": annotator}
     if not isinstance(given, dict):
         raise InputError(f"{annotations.path.stem}.meta must hold a JSON object")
     check_version(given.get("version"))
@@ -48,11 +60,17 @@ def read(annotations: File, text: File | None, meta: File | None, annotator: str
     yield from attempt(annotations.name, _read_marks, record, annotations.text(), annotations.roles)
 
 
+def _folders_are_annotators(batch: Batch) -> bool:
+    """brat keeps a copy of a document in each annotator's folder."""
+    return in_several((file.path.name, file.folder) for file in batch.files if file.suffix == ".ann")
+
+
 def _read_marks(record: Record, annotations: str, roles: Sequence[Role]) -> Iterator[Text | str]:
     lines = [line for line in re.split(r"\r\n?|\n", annotations) if line.strip()]
     matches = [match for line in lines if (match := _SPAN.fullmatch(line))]
     body, offsets = _reading(record["body"], matches)
-    spans: dict[str, Record] = {}
+    spans: dict[str, Span] = {}
+    links: list[Link] = []
     for match in matches:
         if (place := _place(match, body, offsets)) is None:
             yield f"{match[1]} was left out: the text at {match[3]} is not the one that it quotes"
@@ -61,21 +79,25 @@ def _read_marks(record: Record, annotations: str, roles: Sequence[Role]) -> Iter
         elif match[1] in spans:
             yield f"{match[1]} stands twice, and the second was left out"
         else:
-            spans[match[1]] = {"start": place[0], "end": place[1], "label": match[2]}
+            spans[match[1]] = Span(*place, label=match[2], id=match[1])
+    fields = {name: span.fields for name, span in spans.items()}
     for line in lines:
         if (found := _ATTRIBUTE.fullmatch(line)) and found[1] in _ATTRIBUTES:
-            spans.get(found[2], {})[_ATTRIBUTES[found[1]]] = found[3] or True
+            fields.get(found[2], {})[_ATTRIBUTES[found[1]]] = found[3] or True
         elif (found := _NOTE.fullmatch(line)) and found[1] in _NOTES:
-            spans.get(found[2], {})[_NOTES[found[1]]] = found[3]
+            fields.get(found[2], {})[_NOTES[found[1]]] = found[3]
+        elif found := _LINK.fullmatch(line):
+            first, *others = (argument.rpartition(":")[2] for argument in found[2].split())
+            links += [Link(first, other, found[1]) for other in others]
         elif re.match(r"[REAMN#*]\d*\s", line):
             yield f"brat's {_kind(line)} were not read"
         elif not _SPAN.fullmatch(line):
             yield f"the line {line[:40]!r} is not brat's format, and was left out"
-    yield from marked_text(record | {"body": body}, list(spans.values()), roles)
+    yield from marked_text(record | {"body": body}, list(spans.values()), roles, links)
 
 
 def _kind(line: str) -> str:
-    kinds = {"R": "relations", "*": "relations", "E": "events", "N": "normalisations", "#": "notes on other things"}
+    kinds = {"R": "relations between events", "E": "events", "N": "normalisations", "#": "notes on other things"}
     return kinds.get(line[0], "attributes other than Type, Origin and Unsure")
 
 
@@ -108,9 +130,9 @@ def _edges(match: re.Match[str]) -> list[int]:
 
 
 def write_files(texts: Iterable[Text], losses: Losses) -> Iterator[tuple[str, bytes]]:
-    names, roles = Names(), set[Role]()
+    names, roles = FileNames(), set[Role]()
     for text in texts:
-        losses.add_fields(text.mentions, "options", "answers")
+        losses.add_fields(text.mentions, "options", "answers", "head")
         roles |= {mention.role for mention in text.mentions}
         stem = names.stem(text)
         meta = {key: value for key, value in text_record(text).items() if value and key not in ("body", "mentions")}

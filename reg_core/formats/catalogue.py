@@ -2,16 +2,26 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
 
 from reg_core.corpus import Text
 from reg_core.errors import InputError
-from reg_core.formats import brat, corefud, grec_writing, json_files, jsonl, mention_table, plain, tabular, xml_files
-from reg_core.formats.base import Items
+from reg_core.formats import (
+    brat,
+    conll_2012,
+    corefud,
+    grec_writing,
+    json_files,
+    jsonl,
+    mention_table,
+    tabular,
+    webanno,
+    webnlg_texts,
+    webnlg_xml,
+    xml_files,
+)
+from reg_core.formats.base import Items, Losses
 from reg_core.formats.files import File
-from reg_core.formats.losses import Losses
 
-_Reader = Callable[[File], Items]
 _Writer = Callable[[Iterable[Text], Losses], Iterator[bytes]]
 _FolderWriter = Callable[[Iterable[Text], Losses], Iterator[tuple[str, bytes]]]
 
@@ -21,77 +31,84 @@ class Format:
     name: str
     label: str
     suffix: str  # of a download
-    media_type: str = ""
+    read: Callable[[File], Items] | None = field(default=None, repr=False)
+    detect: Callable[[File], bool] | None = field(default=None, repr=False)  # none where another format's reader tells
     write: _Writer | None = field(default=None, repr=False)
     write_files: _FolderWriter | None = field(default=None, repr=False)
-    read: _Reader | None = field(default=None, repr=False)
-    read_from: tuple[str, ...] = ()  # the suffixes of the files that it reads unless another format is named
+    has_several_files: bool = False  # for one text, so that naming it cannot make every file one of its own
 
     @property
     def writable(self) -> bool:
         return bool(self.write or self.write_files)
 
+    @property
+    def media_type(self) -> str:
+        return _MEDIA_TYPES.get(self.suffix, "text/plain; charset=utf-8")
 
-def _json_format(name: str, label: str, suffix: str) -> Format:
-    return Format(name, label, suffix, read=partial(json_files.read, format=name))
 
+_MEDIA_TYPES = {
+    ".jsonl": "application/jsonl",
+    ".zip": "application/zip",
+    ".xml": "application/xml",
+    ".csv": "text/csv; charset=utf-8",
+}
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 
+# In the order in which the export page offers them.
 FORMATS = {
     each.name: each
     for each in (
-        Format(
-            "jsonl",
-            "JSONL",
-            ".jsonl",
-            "application/jsonl",
-            write=jsonl.write,
-            read=partial(json_files.read, format="jsonl"),
-            read_from=(".jsonl", ".ndjson", ".json"),
-        ),
-        Format(
-            "grec",
-            "GREC XML",
-            ".zip",
-            "application/zip",
-            write_files=grec_writing.write_files,
-            read=xml_files.read,
-            read_from=(".xml",),
-        ),
-        Format(
-            "xml", "GREC XML in one file", ".xml", "application/xml", grec_writing.write_document, read=xml_files.read
-        ),
-        Format(
-            "csv",
-            "CSV",
-            ".csv",
-            "text/csv; charset=utf-8",
-            write=tabular.write,
-            read=tabular.read,
-            read_from=(".csv", ".tsv"),
-        ),
-        Format("brat", "brat", ".zip", "application/zip", write_files=brat.write_files, read_from=(".ann",)),
-        Format(
-            "conllu",
-            "CorefUD",
-            ".conllu",
-            "text/plain; charset=utf-8",
-            write=corefud.write,
-            read=corefud.read,
-            read_from=(".conllu",),
-        ),
-        Format("mentions", "CSV with a row for each mention", ".csv", "text/csv; charset=utf-8", mention_table.write),
-        Format("xlsx", "Excel", ".xlsx", read=tabular.read, read_from=(".xlsx", ".xlsm", ".xls")),
-        Format("text", "Plain text", ".txt", read=plain.read, read_from=(".txt",)),
-        Format("grec-neg", "GREC-NEG", ".xml", read=xml_files.read),
-        Format("vareg", "VaREG", ".xml", read=xml_files.read),
-        Format("webnlg", "WebNLG", ".txt"),
-        _json_format("doccano", "doccano", ".jsonl"),
-        _json_format("label-studio", "Label Studio", ".json"),
-        _json_format("prodigy", "Prodigy", ".jsonl"),
+        Format("jsonl", "JSONL", ".jsonl", json_files.read, json_files.detect, jsonl.write),
+        Format("grec", "GREC XML", ".zip", xml_files.read, xml_files.detect, write_files=grec_writing.write_files),
+        Format("xml", "GREC XML in one file", ".xml", xml_files.read, write=grec_writing.write_document),
+        Format("csv", "CSV", ".csv", tabular.read, tabular.is_delimited, tabular.write),
+        Format("brat", "brat", ".zip", brat.read, brat.detect, write_files=brat.write_files, has_several_files=True),
+        Format("conllu", "CorefUD", ".conllu", corefud.read, corefud.detect, corefud.write),
+        Format("conllu-files", "CorefUD, a file for each text and annotator", ".zip", write_files=corefud.write_files),
+        Format("mentions", "CSV with a row for each mention", ".csv", write=mention_table.write),
+        Format("xlsx", "Excel", ".xlsx", tabular.read, lambda file: file.suffix in _WORKBOOKS),
+        Format("text", "Plain text", ".txt", tabular.read_plain, tabular.is_plain),
+        Format("conll-2012", "CoNLL-2012", ".conll", conll_2012.read, conll_2012.detect),
+        Format("webanno", "WebAnno TSV", ".tsv", webanno.read, webanno.detect),
+        Format("grec-neg", "GREC-NEG", ".xml", xml_files.read),
+        Format("vareg", "VaREG", ".xml", xml_files.read),
+        Format("webnlg", "WebNLG", ".txt", webnlg_texts.read, webnlg_texts.detect, has_several_files=True),
+        Format("webnlg-xml", "Enriched WebNLG", ".xml", webnlg_xml.read, webnlg_xml.detect),
+        Format("doccano", "doccano", ".jsonl", json_files.read),
+        Format("label-studio", "Label Studio", ".json", json_files.read),
+        Format("prodigy", "Prodigy", ".jsonl", json_files.read),
     )
 }
-READ_AS = {suffix: each.name for each in FORMATS.values() for suffix in each.read_from}
-SUFFIXES = (*READ_AS, ".meta", ".zip")
+# These go by a suffix that other formats share, so they are asked last.
+_GENERAL = ("conll-2012", "grec", "jsonl", "csv", "text")
+_IN_ORDER_OF_ASKING = [
+    *(each for each in FORMATS.values() if each.name not in _GENERAL),
+    *map(FORMATS.__getitem__, _GENERAL),
+]
+SUFFIXES = (
+    *json_files.SUFFIXES,
+    ".xml",
+    ".csv",
+    ".tsv",
+    ".txt",
+    *_WORKBOOKS,
+    ".ann",
+    ".meta",
+    ".conllu",
+    *conll_2012.SUFFIXES,
+    ".zip",
+)
+
+
+def format_of(file: File) -> Format:
+    """The format that the user named, or else the first that knows the file for its own."""
+    if file.batch.format and not FORMATS[file.batch.format].has_several_files:
+        return FORMATS[file.batch.format]
+    if found := next((each for each in _IN_ORDER_OF_ASKING if each.detect and each.detect(file)), None):
+        return found
+    if file.suffix == ".zip":
+        raise InputError("a zip inside a zip is not opened; unpack it first")
+    raise InputError(f"this kind of file is not read; use {', '.join(SUFFIXES)}, or name its format")
 
 
 def format_named(name: str) -> Format:

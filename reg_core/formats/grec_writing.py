@@ -6,10 +6,9 @@ from html import escape
 from itertools import chain, islice
 
 from reg_core.corpus import EMPTY, SPLITS, Mention, Option, Text, outermost
-from reg_core.formats.base import VERSION
+from reg_core.formats.base import VERSION, Losses
+from reg_core.formats.files import FileNames
 from reg_core.formats.grec import awaits_word
-from reg_core.formats.losses import Losses
-from reg_core.formats.naming import Names
 from reg_core.languages.english.words import RELATIVE_PRONOUNS
 from reg_core.roles import POSSESSIVE, ROLES, role_definition, roles_in
 
@@ -19,7 +18,7 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def write_files(texts: Iterable[Text], losses: Losses) -> Iterator[tuple[str, bytes]]:
-    names = Names()
+    names = FileNames()
     for text in texts:
         # The folder alone names the split, so that moving a file moves its text.
         yield names.stem(text) + ".xml", _DECLARATION + _write_text(text, losses, with_split=text.split not in SPLITS)
@@ -39,7 +38,7 @@ def write_document(texts: Iterable[Text], losses: Losses) -> Iterator[bytes]:
 def _write_text(text: Text, losses: Losses, with_split: bool) -> bytes:
     mentions = outermost(text.mentions)
     losses.add("nested references, and leaves out", "inner mark", len(text.mentions) - len(mentions))
-    losses.add_fields(mentions, "answers", "comment", "unsure")
+    losses.add_fields(mentions, "answers", "head", "comment", "unsure")
     attributes = {
         "ID": text.id,
         "REGWEB-VERSION": str(VERSION),

@@ -1,15 +1,14 @@
 """regweb's own format, a line for each text. It holds everything."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import fields
 
 from reg_core.corpus import Mention, Text
-from reg_core.formats.base import VERSION, check_version, stable_id
-from reg_core.formats.losses import Losses
-from reg_core.formats.spans import METADATA_KEYS, described
+from reg_core.formats.base import VERSION, Losses, check_version, stable_id
+from reg_core.formats.files import File
+from reg_core.formats.span_tools import METADATA_KEYS, described
 from reg_core.records import Record, read_text, text_record
-from reg_core.roles import Role
 
 _TEXT_KEYS = {"version", "roles", *(field.name for field in fields(Text))}
 _MARK_KEYS = {field.name for field in fields(Mention)}
@@ -17,15 +16,14 @@ _MARK_KEYS = {field.name for field in fields(Mention)}
 _LINE_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
-def lists_entities(record: Record) -> bool:
-    """doccano calls its spans entities too."""
-    match record.get("entities"):
-        case [{"name": _}, *_]:
+def is_own(record: Record) -> bool:
+    match record:
+        case {"body": _} | {"mentions": _} | {"entities": [{"name": _}, *_]}:  # doccano calls its spans entities too
             return True
     return False
 
 
-def read_record(record: Record, roles: Sequence[Role]) -> Iterator[Text | str]:
+def read_record(record: Record, file: File) -> Iterator[Text | str]:
     check_version(record.get("version"))
     if "body" not in record and "text" in record:
         rest = {key: value for key, value in record.items() if key not in ("text", "meta")}
@@ -35,7 +33,7 @@ def read_record(record: Record, roles: Sequence[Role]) -> Iterator[Text | str]:
         record = {key: value for key, value in record.items() if key in _TEXT_KEYS or key.lower() not in METADATA_KEYS}
     if record.get("id") in (None, ""):
         record = record | {"id": stable_id(str(record.get("title")), str(record.get("body")))}
-    yield read_text(record, roles)
+    yield read_text(record, file.roles)
     unknown = {*record} - _TEXT_KEYS | {key for mark in record.get("mentions") or () for key in mark} - _MARK_KEYS
     for key in sorted(unknown):
         yield f"the key {key[:40]!r} was not read"

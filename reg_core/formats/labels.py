@@ -6,8 +6,9 @@ from collections.abc import Iterable
 
 import regex
 
-# Signs that tell systems apart, as in "base+" and "B*", are kept; so is the point in "1.5", and the minus in "-1".
-_STRAY = regex.compile(r"""[\s\p{Cf}_,;:!"“”„«»]|(?<!\d)\.|\.(?!\d)|(?<=\p{L})\p{Pd}|^['‘’](.*)['‘’]$""")
+# Signs that tell systems apart, as in "base+" and "B*", are kept; so are the minus in "-1", and signs between digits.
+_SIGN = r"""[\s\p{Cf}_.,;:!"“”„«»]"""
+_STRAY = regex.compile(rf"(?<!\d){_SIGN}|{_SIGN}(?!\d)|(?<=\p{{L}})\p{{Pd}}(?=.)|^['‘’](.*)['‘’]$")
 
 
 def spelled_alike(labels: Iterable[str]) -> list[list[str]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from reg_core.corpus import EMPTY, Text
-from reg_core.formats.losses import Losses
+from reg_core.formats.base import Losses
 from reg_core.formats.spreadsheet import csv_lines
 from reg_core.positions import Position, positions
 

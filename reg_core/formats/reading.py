@@ -11,13 +11,11 @@ from reg_core import limits
 from reg_core.corpus import Text
 from reg_core.errors import InputError
 from reg_core.formats.base import Items, Problem
-from reg_core.formats.batch import Batch
-from reg_core.formats.catalogue import format_named
+from reg_core.formats.catalogue import format_named, format_of
 from reg_core.formats.decoding import decode
-from reg_core.formats.files import File, find_files
-from reg_core.formats.naming import split_named
+from reg_core.formats.files import Batch, File, find_files, split_named
 from reg_core.records import read_language
-from reg_core.roles import ROLES, Role
+from reg_core.roles import ROLES, UNKNOWN, Role
 
 Paths = Path | str | Iterable[Path | str]
 OnProgress = Callable[[int, int], None]
@@ -53,8 +51,10 @@ def read_paths(
         batch, done, total = Batch(files, forced), 0, sum(file.size for file in files)
         texts = 0
         for file in files:
-            file.on_progress, file.roles, file.language = _share_of(report, done, file.size, total), roles, language
-            for item in _read_file(batch, file):
+            file.batch, file.roles, file.language = batch, (*roles, UNKNOWN), language
+        for file in files:
+            file.on_progress = _share_of(report, done, file.size, total)
+            for item in _read_file(file):
                 texts += isinstance(item, Text)
                 if texts > limits.MAX_TEXTS_PER_IMPORT:
                     cause = f"this and all after it were not read; the limit is {limits.MAX_TEXTS_PER_IMPORT:,} texts"
@@ -89,6 +89,15 @@ def _share_of(report: OnProgress, done: int, size: int, total: int) -> Callable[
     return lambda share: report(done + int(share * size), total)
 
 
+def _entries(file: File) -> Items:
+    if file.is_about_corpus and not file.beside(".ann"):
+        yield Problem(file.name, "taken to be about the corpus, and not read as a text", skipped=False)
+    elif read := (format := format_of(file)).read:
+        yield from read(file)
+    else:
+        raise InputError(f"{format.label} can be written but not read")
+
+
 def _with_offsets_checked(items: Items, file: File) -> Items:
     """An editor that decomposes accents shifts every offset after them, which a mark's edge may give away."""
     for item in items:
@@ -100,13 +109,13 @@ def _with_offsets_checked(items: Items, file: File) -> Items:
                 yield Problem(f"{file.name}, text {item.id}", cause, skipped=False)
 
 
-def _read_file(batch: Batch, file: File) -> Items:
+def _read_file(file: File) -> Items:
     """A remark that holds for many of a file's entries is made once, at the end."""
     remarks: dict[str, Problem] = {}
     counts: Counter[str] = Counter()
     skipped = more_remarks = 0
     try:
-        for item in _with_offsets_checked(batch.read(file), file):
+        for item in _with_offsets_checked(_entries(file), file):
             if isinstance(item, Text):
                 split = split_named(item.split) or item.split or file.split
                 yield replace(item, split=split, language=item.language or file.language)

@@ -49,8 +49,7 @@ def as_numbers(cells: pd.Series, missing: Collection[str], scale_points: str) ->
     numbers = {cell: words.get(_folded(cell)) or _number_in(cell) for cell in first_rows}
     if unread := [cell for cell, number in numbers.items() if not number]:
         raise InputError(f"row {first_rows[unread[0]]}: {_advice_on_words(unread, len(numbers), bool(words))}")
-    numbers |= {cell: cell for cell, number in numbers.items() if number in markers}  # as in "9 - No answer"
-    values = {cell: _value(_number_in(number)) for cell, number in numbers.items()}
+    values = {cell: _value(number) for cell, number in numbers.items() if number not in markers}  # "9 - No answer"
     if ends:
         outside = [cell for cell, value in values.items() if not ends[0] <= value <= ends[1]]
         cause = f"is outside the scale, {ends[0]:g} to {ends[1]:g}; if it marks a missing answer, {_AS_MISSING}"
@@ -110,8 +109,9 @@ def _missing_codes(values: dict[str, float]) -> list[str]:
     while high + 1 in codes:
         high += 1
     width = max(high - low, 3)
-    apart = {code for code in codes if code - high >= width or low - code > width or (code < 0 <= low and high > -code)}
-    apart |= {code for code in codes if code <= -9 and low >= 0}
+    apart = {code for code in codes if code - high >= width or low - code > width}
+    if low >= 0 and -high not in codes:  # a scale with negative points is as long below 0 as above
+        apart |= {code for code in codes if code < low}
     return [cell for cell, value in values.items() if value in apart]
 
 

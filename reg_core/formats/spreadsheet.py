@@ -1,26 +1,32 @@
 """Tables of text: CSV, TSV and XLSX as people save them, and CSV that a spreadsheet never runs."""
 
+import csv
 import io
 import re
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import chain, islice, repeat
 from pathlib import Path
+from typing import IO
 
+from reg_core import limits
 from reg_core.errors import InputError
 from reg_core.formats.decoding import Opener, TextLines
-from reg_core.formats.delimited import BadRow, Sheet, split_rows
+
+csv.field_size_limit(limits.MAX_ENTRY_LENGTH)
 
 DELIMITERS = ",;\t|"
 _HEADER_SEARCH = 50  # rows
+_MOST_COLUMNS = 16_384  # as in Excel
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?")
 # Semicolons and tabs too: a spreadsheet that splits on them would otherwise start a new cell, perhaps a formula.
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^\s|\s$')
 _QUALTRICS_ID = re.compile(r"""\{["']ImportId["']:""")
 
-_NumberedRows = Iterator[tuple[int, list[str] | BadRow]]
+_RawRow = tuple[list[str], Sequence[int]]  # its cells, and the columns that a merged cell runs into
+_NumberedRows = Iterator[tuple[int, _RawRow]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,37 +67,35 @@ def read_rows(
     aliases: Mapping[str, str] | None = None,
     encoding: str = "utf-8",
     strip: bool = True,
-    every_sheet: bool = False,
-    on_bad_row: Callable[[str, str], None] | None = None,
+    max_rows: int = limits.MAX_TABLE_ROWS,
 ) -> list[Row]:
     """The rows under the first header that has every required column, in any letter case.
 
     Every cell stays text, and empty rows are left out. `aliases` gives other names for columns, as in
-    `{"text": "body"}`. A malformed row raises `InputError`, unless `on_bad_row` takes its place and cause.
+    `{"text": "body"}`. A malformed row raises `InputError`.
     """
     columns = Columns(required, optional, aliases or {})
-    rows = []
-    for row in iter_rows(_opener(source), columns, encoding=encoding, strip=strip, every_sheet=every_sheet):
-        if not row.fault:
-            rows.append(row)
-        elif on_bad_row:
-            on_bad_row(row.place, row.fault)
-        else:
-            raise InputError(f"{row.place}: {row.fault}")
-    return rows
+    return list(checked_rows(source, columns, encoding, max_rows, limits.MAX_TABLE_CELLS, strip))
 
 
-def table_rows(
-    source: Path | bytes, required: Sequence[str], optional: Sequence[str] = (), *, encoding: str = "utf-8"
+def checked_rows(
+    source: Path | bytes, columns: "Columns", encoding: str, max_rows: int, max_cells: int, strip: bool = True
 ) -> Generator[Row, None, None]:
-    for row in iter_rows(_opener(source), Columns(required, optional, {}), encoding=encoding):
+    """The rows of a table that is to be held in memory. Refuses a malformed row, and one past a limit."""
+
+    def open_bytes() -> IO[bytes]:
+        return io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
+
+    most = {"rows": max_rows, "cells": max_cells, "characters": limits.MAX_TABLE_CHARACTERS}
+    cells = characters = 0
+    for rows, row in enumerate(iter_rows(open_bytes, columns, encoding=encoding, strip=strip), 1):
+        cells, characters = cells + len(row.cells), characters + sum(map(len, row.cells.values()))
+        for (unit, limit), number in zip(most.items(), (rows, cells, characters), strict=True):
+            if number > limit:
+                raise InputError(f"{row.place}: the table has more than {limit:,} {unit}, which is the limit")
         if row.fault:
             raise InputError(f"{row.place}: {row.fault}")
         yield row
-
-
-def _opener(source: Path | bytes) -> Opener:
-    return lambda: io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
 
 
 def iter_rows(
@@ -110,7 +114,7 @@ def iter_rows(
             tables = [(name, table) for name, sheet in sheets if (table := columns.find(sheet))]
         else:
             lines = TextLines(open_bytes, encoding)
-            found = (columns.find(split_rows(lines, delimiter, columns.is_header)) for delimiter in DELIMITERS)
+            found = (columns.find(_split_rows(lines, delimiter, columns)) for delimiter in DELIMITERS)
             tables = [("", table) for table in islice(filter(None, found), 1)]
         if not tables:
             raise MissingColumnsError(columns.missing(columns.nearest), columns.nearest)
@@ -146,10 +150,9 @@ class Columns:
         names = self._names(cells)
         return any(names) and not self.missing(names)
 
-    def find(self, sheet: Sheet) -> _Table | None:
+    def find(self, sheet: Iterator[_RawRow]) -> _Table | None:
         rows = enumerate(sheet, 1)
-        for _, row in islice(rows, _HEADER_SEARCH):
-            cells = row.cells if isinstance(row, BadRow) else row
+        for _, (cells, _) in islice(rows, _HEADER_SEARCH):
             names = self._names(cells)
             if self.is_header(cells):
                 if twice := [name for name in self.wanted.values() if names.count(name) > 1]:
@@ -159,6 +162,7 @@ class Columns:
         return None
 
     def _names(self, cells: list[str]) -> list[str]:
+        cells = cells[:_MOST_COLUMNS]
         names = [self.wanted.get(column_key(cell), _read_cell(cell.strip())) for cell in cells]
         for index, cell in enumerate(cells):
             if (name := self.aliases.get(column_key(cell))) and name not in names:
@@ -176,24 +180,65 @@ def column_key(name: str) -> str:
     return re.sub(r"[\s_\-\ufeff]+", "", name).lstrip("'").casefold()
 
 
+def _split_rows(lines: Iterable[str], delimiter: str, columns: Columns) -> Iterator[_RawRow]:
+    """A stray quotation mark never swallows other rows in silence: reading stops there."""
+    taken: list[str] = []  # the lines of the row that is being read
+
+    def remembered() -> Iterator[str]:
+        length = 0
+        for line in lines:
+            length = len(line) + (length if taken else 0)
+            if length > limits.MAX_ENTRY_LENGTH:
+                raise InputError(f"row {number}: its quoted cells run for over {limits.MAX_ENTRY_LENGTH:,} characters")
+            taken.append(line)
+            yield line
+
+    reader, number, width = csv.reader(remembered(), delimiter=delimiter, skipinitialspace=True, strict=True), 1, 0
+    while True:
+        taken.clear()
+        try:
+            rows = [next(reader)]
+        except StopIteration:
+            return
+        except csv.Error:
+            rows = [] if width else [[]]  # above the header, the delimiter may yet prove to be another
+        if (not rows or len(taken) > 1) and _are_whole_rows(taken, delimiter, width):
+            # Most programs write TSV without quoting, so there these marks are part of the text.
+            rows = [line.rstrip("\r\n").split(delimiter) for line in taken] if delimiter == "\t" else []
+        if not rows:
+            raise InputError(
+                f"row {number}: its quotation marks do not balance, so it and all the rows after it were not read; "
+                'inside a quoted cell, write " as ""'
+            )
+        width = width or (len(rows[0]) if columns.is_header(rows[0]) else 0)
+        number += len(rows)
+        yield from ((cells, ()) for cells in rows)
+
+
+def _are_whole_rows(lines: list[str], delimiter: str, width: int) -> bool:
+    """Whether each line inside one pair of quotation marks would be a full row by itself."""
+    if delimiter == "\t":
+        return width > 1 and all(line.count(delimiter) == width - 1 for line in lines if line.strip())
+    # In prose a space follows a comma, and a line may well hold a single comma without one.
+    separator = re.compile(re.escape(delimiter) + "(?! )")
+    return width > 2 and all(len(separator.findall(line)) == width - 1 for line in lines if line.strip())
+
+
 def _without_qualtrics_headers(rows: _NumberedRows) -> _NumberedRows:
     """Under its header, Qualtrics writes a row of questions and a row of internal ids."""
     first = list(islice(rows, 2))
-    for index, (_, cells) in enumerate(first):
-        if isinstance(cells, list) and any(map(_QUALTRICS_ID.match, cells)):
+    for index, (_, (cells, _)) in enumerate(first):
+        if any(map(_QUALTRICS_ID.match, cells)):
             return chain(first[index + 1 :], rows)
     return chain(first, rows)
 
 
 def _rows(table: _Table, sheet: str, strip: bool, has_separators: bool) -> Iterator[Row]:
     width = len(table.names)
-    for number, cells in table.rows:
-        if isinstance(cells, BadRow):
-            if not cells.columns or any(table.names[column] for column in cells.columns if column < width):
-                yield Row(number, {}, sheet, cells.fault)
-                continue
-            cells = cells.cells
-        if has_separators and "".join(cells[width:]).strip():  # in a workbook, that is a note beside the table
+    for number, (cells, merged) in table.rows:
+        if any(table.names[column] for column in merged if column < width):
+            yield Row(number, {}, sheet, "cells are merged across columns; unmerge them and fill in each")
+        elif has_separators and "".join(cells[width:]).strip():  # in a workbook, that is a note beside the table
             fault = f"it has {len(cells)} cells under {width} columns; quote cells that hold a separator"
             yield Row(number, {}, sheet, fault)
         elif "".join(cells[:width]).strip() and cells != table.header:

@@ -1,15 +1,13 @@
-"""Texts in CSV or XLSX, a row for each. Marks and entities, where there are any, stand in one cell each as JSON."""
+"""Texts as plain files, or in CSV or XLSX with a row for each, where marks and entities stand in cells as JSON."""
 
 import json
 from collections.abc import Iterable, Iterator
 
 from reg_core.corpus import Text
 from reg_core.errors import InputError
-from reg_core.formats.base import VERSION, Items, Problem, attempt, check_version, stable_id
+from reg_core.formats.base import VERSION, Items, Losses, Problem, attempt, check_version, stable_id, tidy
 from reg_core.formats.decoding import parse_json
-from reg_core.formats.files import File
-from reg_core.formats.losses import Losses
-from reg_core.formats.plain import tidy
+from reg_core.formats.files import Batch, File
 from reg_core.formats.spreadsheet import DELIMITERS, Columns, Row, csv_lines, iter_rows
 from reg_core.records import Record, read_text, text_record
 
@@ -17,6 +15,29 @@ _TEXT_COLUMNS = ("id", "title", "subdomain", "body", "source", "split", "profile
 _JSON_COLUMNS = ("mentions", "entities", "roles", "suggested", "empty_gold")
 _COLUMNS = (*_TEXT_COLUMNS[:-1], "mentions", "version", "language", *_JSON_COLUMNS[1:])  # later ones come last
 _EXCEL_CELL_LENGTH = 32_767
+
+
+def is_plain(file: File) -> bool:
+    return file.suffix == ".txt"
+
+
+def read_plain(file: File) -> Items:
+    """A file is one text, and its name is the title."""
+    body, subdomain = tidy(file.text()), file.folder_name if file.batch.once(_folders_are_subdomains) else ""
+    yield read_text({"id": stable_id(file.title, body), "title": file.title, "subdomain": subdomain, "body": body})
+
+
+def _folders_are_subdomains(batch: Batch) -> bool:
+    texts = (file for file in batch.files if (batch.format == "text" or is_plain(file)) and not file.is_about_corpus)
+    return len({file.folder for file in texts}) > 1
+
+
+def is_delimited(file: File) -> bool:
+    """Excel saves a table as "Unicode Text" under the name of a plain text."""
+    if not is_plain(file):
+        return file.suffix in (".csv", ".tsv")
+    first_line = next(iter(file.opening().splitlines()), "").replace('"', "")
+    return any(_columns().is_header(first_line.split(delimiter)) for delimiter in DELIMITERS)
 
 
 def read(file: File) -> Items:
@@ -35,12 +56,6 @@ def read(file: File) -> Items:
         yield Problem(file.name, "there are no rows under its header", skipped=False)
     for column in unread:
         yield Problem(file.name, f"the column {column[:40]!r} was not read", skipped=False)
-
-
-def starts_with_header(file: File) -> bool:
-    """Excel saves a table as "Unicode Text" under the name of a plain text."""
-    first_line = next(iter(next(file.chunks(), "").lstrip().splitlines()), "").replace('"', "")
-    return any(_columns().is_header(first_line.split(delimiter)) for delimiter in DELIMITERS)
 
 
 def _columns() -> Columns:

@@ -1,16 +1,17 @@
 """WebNLG's rows as texts: a passage is a text, and each of its rows a mention."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import groupby
+from pathlib import PurePosixPath
 
 from reg_core.corpus import Text
 from reg_core.errors import InputError
 from reg_core.formats import webnlg
 from reg_core.formats.base import Items, Problem, attempt
 from reg_core.formats.decoding import parse_json
-from reg_core.formats.files import File
+from reg_core.formats.files import Batch, File
 from reg_core.formats.lines import split_lines
 from reg_core.limits import MAX_NAME_LENGTH
 from reg_core.records import read_text
@@ -21,7 +22,34 @@ _ROWS = "WebNLG, rows "
 _MOST_ROWS_CITED = 200
 
 
-def read(first: File, files: Mapping[str, File], profiles_file: File | None) -> Items:
+def detect(file: File) -> bool:
+    if not (folders := file.batch.once(_folders)):
+        return False
+    in_rows = file.path.name in folders.get(file.path.parent, ())
+    return in_rows or file.path.name == webnlg.PROFILES_FILE or file.path.parent.name == webnlg.OUTPUTS_FOLDER
+
+
+def read(file: File) -> Items:
+    """A folder's rows are read when the first of its files comes up."""
+    files = file.batch.once(_folders).get(file.path.parent, {})
+    if file.path.parent.name == webnlg.OUTPUTS_FOLDER:
+        yield Problem(file.name, "taken to be a system's output, and not read as a text", skipped=False)
+    elif file is next(iter(files.values()), None):
+        profiles = [each for each in file.batch.files if each.path.name == webnlg.PROFILES_FILE]
+        above = [each for each in profiles if each.path.parent in file.path.parents]
+        yield from _read_rows(file, files, max(above or profiles, key=lambda each: len(each.path.parts), default=None))
+
+
+def _folders(batch: Batch) -> dict[PurePosixPath, dict[str, File]]:
+    """The folders with at least two of WebNLG's files, and those files by name."""
+    folders: dict[PurePosixPath, dict[str, File]] = defaultdict(dict)
+    for file in batch.files:
+        if file.path.name in (*webnlg.FILES, webnlg.PASSAGE_FILE):
+            folders[file.path.parent][file.path.name] = file
+    return {folder: files for folder, files in folders.items() if len(files) > 1}
+
+
+def _read_rows(first: File, files: Mapping[str, File], profiles_file: File | None) -> Items:
     """`files` are those of one folder by name, and `first` is the one that messages name."""
     if missing := next((name for name in webnlg.FILES if name not in files), None):
         raise InputError(f"{missing} is missing beside it; WebNLG needs {', '.join(webnlg.FILES)}")

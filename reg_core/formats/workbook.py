@@ -1,20 +1,19 @@
 """The visible sheets of an XLSX file, with every cell as the text that Excel shows."""
 
-import re
 import shutil
 import tempfile
 import warnings
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from datetime import datetime, time
 from functools import partial
-from typing import Any
+from pathlib import PurePosixPath
+from typing import IO, Any, NoReturn
+from xml.parsers import expat
 from zipfile import ZipFile
 
 import openpyxl
-from defusedxml import DefusedXmlException
-from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.utils.cell import range_boundaries
 from openpyxl.utils.escape import unescape
 
@@ -22,30 +21,113 @@ from reg_core import limits
 from reg_core.errors import InputError
 from reg_core.formats.archives import open_zip
 from reg_core.formats.decoding import Opener
-from reg_core.formats.delimited import BadRow, Sheet
 
-_MERGED_RANGE = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})["']""")
+_UNREAD_PARTS = ("calcChain", "pivotCache", "externalLink", "drawings/", "charts/", "media/", "comments", "tables/")
+# openpyxl reads rows and strings one at a time, and holds all other XML as objects of up to a kilobyte each.
+_MOST_IN_A_ROW = 2 * 1024**2  # bytes
+_MOST_COLUMNS = 16_384
+_LIMITS = {
+    "rows": limits.MAX_WORKBOOK_ROWS,
+    "different texts": limits.MAX_WORKBOOK_STRINGS,
+    "bytes of text": limits.MAX_WORKBOOK_STRINGS_BYTES,
+    "bytes of rows": limits.MAX_UNPACKED_BYTES,
+    "styles, links and merged cells": 150_000,
+    "bytes of styles and links": 16 * 1024**2,
+}
 
 _Merge = tuple[range, int]  # its columns, counted from 0, and its last row
+_Rows = Iterator[tuple[list[str], Sequence[int]]]
 
 
 @contextmanager
-def open_sheets(open_bytes: Opener) -> Iterator[list[tuple[str, Sheet]]]:
+def open_sheets(open_bytes: Opener) -> Iterator[list[tuple[str, _Rows]]]:
+    """Each sheet's name and rows. A row is its cells, and the columns that a merged cell runs into."""
     with tempfile.TemporaryFile() as file:  # a workbook is read out of order, which is slow inside a zip
         with open_bytes() as stream:
             shutil.copyfileobj(stream, file)
-        with open_zip(file) as archive:
-            _check_size(archive, "sharedStrings.xml", "text", limits.MAX_WORKBOOK_STRINGS_BYTES)
-            _check_size(archive, "styles.xml", "styles", limits.MAX_WORKBOOK_STYLES_BYTES)
-        with _damage_named(), warnings.catch_warnings(action="ignore"):  # openpyxl remarks on styles
+        with open_zip(file) as archive, _damage_named(), warnings.catch_warnings(action="ignore"):  # on styles
+            survey = _Survey(archive)
             book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
         with closing(book):
-            yield [(sheet.title, _rows(sheet)) for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            yield [(sheet.title, _rows(sheet, survey.merges_of(sheet.title))) for sheet in visible]
 
 
-def _check_size(archive: ZipFile, name: str, content: str, limit: int) -> None:
-    if sum(part.file_size for part in archive.infolist() if part.filename.endswith(name)) > limit:
-        raise InputError(f"the workbook holds more than {limit // 1024**2} MB of {content}; save it as CSV")
+class _Survey:
+    """A first pass over the XML. It refuses what would take too much memory, and finds the merged cells.
+
+    Those are listed after a sheet's rows, and openpyxl passes over them when it reads by the row.
+    """
+
+    def __init__(self, archive: ZipFile) -> None:
+        self._counts: Counter[str] = Counter()
+        self._relations: dict[str, str] = {}  # each sheet's, by its name
+        self._parts: dict[str, str] = {}  # by relation
+        self._merges: dict[str, list[str]] = defaultdict(list)  # by part
+        for member in archive.infolist():
+            if not any(name in member.filename for name in _UNREAD_PARTS):
+                with archive.open(member) as stream, suppress(expat.ExpatError):  # openpyxl stops there too
+                    self._read(PurePosixPath(member.filename).name, stream)
+
+    def merges_of(self, sheet: str) -> dict[int, set[_Merge]]:
+        """By their first row."""
+        merges: dict[int, set[_Merge]] = defaultdict(set)
+        with _damage_named():
+            for cells in self._merges[self._parts.get(self._relations.get(sheet, ""), "")]:
+                left, top, right, bottom = (edge or 0 for edge in range_boundaries(cells))
+                merges[top].add((range(left - 1, right), bottom))
+        return merges
+
+    def _read(self, part: str, stream: IO[bytes]) -> None:
+        self._part, self._streamed, self._depth = part, "", 0
+        self._counted = 0  # bytes
+        self._parser = expat.ParserCreate()
+        self._parser.StartElementHandler, self._parser.EndElementHandler = self._start, self._end
+        self._parser.EntityDeclHandler = _refuse_entities
+        for chunk in iter(partial(stream.read, 64 * 1024), b""):
+            self._parser.Parse(chunk)
+            if stream.tell() - self._counted > _MOST_IN_A_ROW:
+                raise InputError("a row of the workbook is too large; save it as CSV")
+
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
+        if self._streamed:
+            self._depth += 1
+            return
+        tag = name.rpartition(":")[2]
+        self._count_bytes("bytes of styles and links")
+        if tag in ("row", "si"):
+            self._streamed = tag
+            self._count("rows" if tag == "row" else "different texts")
+            return
+        self._count("styles, links and merged cells")
+        if tag == "mergeCell":
+            self._merges[self._part].append(attributes["ref"])
+        elif tag == "sheet" and self._part.startswith("workbook"):
+            self._relations[attributes["name"]] = next(
+                (attributes[key] for key in attributes if key.endswith(":id")), ""
+            )
+        elif tag == "Relationship" and self._part.startswith("workbook"):
+            self._parts[attributes["Id"]] = PurePosixPath(attributes["Target"]).name
+
+    def _end(self, name: str) -> None:
+        if self._depth:
+            self._depth -= 1
+        elif self._streamed:
+            self._count_bytes("bytes of rows" if self._streamed == "row" else "bytes of text")
+            self._streamed = ""
+
+    def _count_bytes(self, unit: str) -> None:
+        self._count(unit, self._parser.CurrentByteIndex - self._counted)
+        self._counted = self._parser.CurrentByteIndex
+
+    def _count(self, unit: str, number: int = 1) -> None:
+        self._counts[unit] += number
+        if self._counts[unit] > _LIMITS[unit]:
+            raise InputError(f"the workbook holds more than {_LIMITS[unit]:,} {unit}; save it as CSV")
+
+
+def _refuse_entities(*declaration: object) -> NoReturn:
+    raise InputError("the workbook declares XML entities, which are refused")
 
 
 @contextmanager
@@ -54,29 +136,24 @@ def _damage_named() -> Iterator[None]:
         yield
     except (InputError, MemoryError):
         raise
-    except Exception as error:  # openpyxl has no error of its own for a damaged file
-        if isinstance(error, DefusedXmlException) or isinstance(error.__cause__, DefusedXmlException):
-            raise InputError("the workbook declares XML entities, which are refused") from None
+    except Exception:  # openpyxl has no error of its own for a damaged file
         raise InputError("this is not an Excel workbook, or it is damaged; save it again as .xlsx or CSV") from None
 
 
-def _rows(sheet: Any) -> Sheet:
+def _rows(sheet: Any, starting: dict[int, set[_Merge]]) -> _Rows:
     """A cell that is merged with those under it counts for each of their rows."""
     with _damage_named():
         sheet.reset_dimensions()  # many programs write a wrong size
-        starting = _merges(sheet)
         ongoing: dict[_Merge, str] = {}
         for number, cells in enumerate(_filled_cells(sheet), 1):
             ongoing = {merge: text for merge, text in ongoing.items() if merge[1] >= number}
             ongoing |= {merge: cells.get(merge[0].start, "") for merge in starting.pop(number, ())}
+            if number > limits.MAX_LINES or sum(len(columns) for columns, _ in ongoing) > _MOST_COLUMNS:
+                raise ValueError("rows are numbered out of bounds, or merged cells overlap")
             if cells:
                 cells |= {columns.start: text for (columns, _), text in ongoing.items()}
-            row = [cells.get(column, "") for column in range(max(cells, default=-1) + 1)]
-            covered = [column for (columns, _), text in ongoing.items() if text for column in columns[1:]]
-            if cells and covered:
-                yield BadRow("cells are merged across columns; unmerge them and fill in each", row, covered)
-            else:
-                yield row
+            covered = [column for (columns, _), text in ongoing.items() if text and cells for column in columns[1:]]
+            yield [cells.get(column, "") for column in range(max(cells, default=-1) + 1)], covered
 
 
 def _filled_cells(sheet: Any) -> Iterator[dict[int, str]]:
@@ -87,26 +164,11 @@ def _filled_cells(sheet: Any) -> Iterator[dict[int, str]]:
             row = next(rows, None)
         if row is None:
             return
-        yield {column: text for column, cell in enumerate(row) if cell is not EMPTY_CELL and (text := _text(cell))}
-
-
-def _merges(sheet: Any) -> dict[int, set[_Merge]]:
-    """By their first row. They are listed after the cells, and openpyxl passes over them when it reads by the row."""
-    merges: dict[int, set[_Merge]] = defaultdict(set)
-    with sheet._get_source() as stream:
-        tail = b""
-        for chunk in iter(partial(stream.read, 1024**2), b""):
-            for cells in _MERGED_RANGE.findall(tail + chunk):
-                left, top, right, bottom = (edge or 0 for edge in range_boundaries(cells.decode()))
-                merges[top].add((range(left - 1, right), bottom))
-            tail = chunk[-100:]
-    return merges
+        yield {column: _text(cell) for column, cell in enumerate(row) if cell.value not in (None, "")}
 
 
 def _text(cell: Any) -> str:
     value = cell.value
-    if value is None:
-        return ""
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float) and float(value).is_integer():

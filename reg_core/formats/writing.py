@@ -7,8 +7,8 @@ from pathlib import Path
 from reg_core.corpus import Text
 from reg_core.errors import InputError
 from reg_core.formats.archives import zip_stream
+from reg_core.formats.base import Losses
 from reg_core.formats.catalogue import FORMATS, Format, format_named
-from reg_core.formats.losses import Losses
 
 # A suffix stands for the first format that is written with it, and a folder for GREC.
 _BY_SUFFIX = {each.suffix: each.name for each in reversed(FORMATS.values()) if each.writable}
@@ -21,7 +21,7 @@ def stream_texts(texts: Iterable[Text], format: str, notes: list[str]) -> Iterat
 
 
 def write_texts(texts: Iterable[Text], path: Path | str, format: str | None = None) -> list[str]:
-    """Write a file or, for GREC and brat where the path does not end in .zip, a folder. Returns what was not held."""
+    """Write a file, or a folder where each text has a file and the path is no .zip. Returns what was not held."""
     path, notes = Path(path), list[str]()
     chosen = _format_for(path, format)
     if chosen.write_files and path.suffix.lower() != ".zip":
@@ -44,6 +44,8 @@ def _format_for(path: Path, name: str | None) -> Format:
     chosen = _writable(name or _BY_SUFFIX[suffix])
     if chosen.name in ("grec", "xml") and suffix in (".xml", ".zip"):
         return FORMATS[_BY_SUFFIX[suffix]]
+    if chosen.name == "conllu" and suffix == ".zip":
+        return FORMATS["conllu-files"]
     if chosen.write_files and suffix in _BY_SUFFIX.keys() - {".zip", ""}:
         raise InputError(f"{chosen.label} is a file for each text, so write it to a .zip or a folder")
     return chosen

@@ -1,8 +1,9 @@
 """XML files, a text at a time. Its elements say whether a text is from GREC, GREC-NEG or VaREG."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import IO
 from xml.etree.ElementTree import Element, ParseError
+from xml.parsers.expat import errors
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
@@ -17,18 +18,28 @@ _TEXT_TAGS = ("TEXT", "GREC-ITEM")
 _DEEPEST = 50
 
 
+def detect(file: File) -> bool:
+    return file.suffix == ".xml"
+
+
 def read(file: File) -> Items:
     """A file of one text, or of any number under another root."""
+    for number, element in enumerate(elements(file, _TEXT_TAGS), 1):
+        if element.tag == "GREC-ITEM" or element.find(".//REF[@SYNFUNC]") is not None:
+            read_element = grec_neg.read_element
+        elif element.find(".//SENTENCE/REFERENCE") is not None or element.find(".//SENTENCE/STRING") is not None:
+            read_element = vareg.read_element
+        else:
+            read_element = grec.read_element
+        name = next(element.iter("TEXT"), element).get("ID", str(number))
+        yield from attempt(f"{file.name}, text {name[:40]}", read_element, element, file.roles)
+
+
+def elements(file: File, tags: Container[str]) -> Iterator[Element]:
+    """Each outermost element with one of these tags, once it is complete. It is then dropped from the tree."""
     with file.open() as stream:
-        for number, element in enumerate(_texts(stream), 1):
-            if element.tag == "GREC-ITEM" or element.find(".//REF[@SYNFUNC]") is not None:
-                read_element = grec_neg.read_element
-            elif element.find(".//SENTENCE/REFERENCE") is not None or element.find(".//SENTENCE/STRING") is not None:
-                read_element = vareg.read_element
-            else:
-                read_element = grec.read_element
-            name = next(element.iter("TEXT"), element).get("ID", str(number))
-            yield from attempt(f"{file.name}, text {name[:40]}", read_element, element, file.roles)
+        for element in _complete_elements(stream, tags):
+            yield element
             file.on_progress(stream.tell() / max(file.size, 1))
 
 
@@ -44,8 +55,7 @@ class _Bounded:
         return self._stream.read(size)
 
 
-def _texts(stream: IO[bytes]) -> Iterator[Element]:
-    """Each text's element once it is complete. It is then dropped from the tree."""
+def _complete_elements(stream: IO[bytes], tags: Container[str]) -> Iterator[Element]:
     ancestors: list[Element] = []
     source, root = _Bounded(stream), ""
     try:
@@ -56,7 +66,7 @@ def _texts(stream: IO[bytes]) -> Iterator[Element]:
                     raise ParseError("its elements nest too deeply")
                 continue
             root = ancestors.pop().tag
-            if element.tag in _TEXT_TAGS and not any(ancestor.tag in _TEXT_TAGS for ancestor in ancestors):
+            if element.tag in tags and not any(ancestor.tag in tags for ancestor in ancestors):
                 yield element
                 source.last_text_end = stream.tell()
                 if ancestors:
@@ -66,7 +76,10 @@ def _texts(stream: IO[bytes]) -> Iterator[Element]:
     except DefusedXmlException:
         raise InputError("the XML declares entities, which are refused because they can expand without end") from None
     except (ParseError, LookupError, ValueError) as error:
-        hint = "; write & as &amp; and < as &lt;, and save it as UTF-8" if "invalid token" in str(error) else ""
+        is_stray = getattr(error, "code", None) == errors.codes[errors.XML_ERROR_INVALID_TOKEN]
+        hint = "; write & as &amp; and < as &lt;, and save it as UTF-8" if is_stray else ""
         raise InputError(f"not valid XML: {error}{hint}") from None
     if not source.last_text_end and root != "GREC":
-        raise InputError(f"the XML has no TEXT element, so it is not GREC; its root is <{root[:40]}>")
+        raise InputError(
+            f"the XML has no TEXT element and no entry, so it is not GREC or WebNLG; its root is <{root[:40]}>"
+        )

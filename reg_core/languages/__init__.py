@@ -36,6 +36,7 @@ def _language(code: str) -> Language:
     if primary in ("", "en", "eng"):
         return ENGLISH
     entry = dict(_catalogue().get(primary, {}))
+    entry.pop("codes", None)
     entry |= {key: frozenset(entry.get(key, "").split()) for key in _WORD_LISTS}
     pronouns = _by_role({role: words.split() for role, words in entry.pop("pronouns", {}).items()})
     return Language(primary, pronouns=pronouns, **entry)
@@ -43,7 +44,9 @@ def _language(code: str) -> Language:
 
 @lru_cache(maxsize=1)
 def _catalogue() -> dict[str, dict[str, Any]]:
-    return tomllib.loads(files(__name__).joinpath("catalogue.toml").read_text("utf-8"))
+    """Each language under its two-letter code, and under those of three letters."""
+    entries = tomllib.loads(files(__name__).joinpath("catalogue.toml").read_text("utf-8"))
+    return {code: entry for short, entry in entries.items() for code in (short, *entry["codes"].split())}
 
 
 def _by_role(lists: Mapping[str, Sequence[str]]) -> dict[str, tuple[str, ...]]:

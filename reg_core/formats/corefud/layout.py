@@ -10,6 +10,7 @@ from conllu import TokenList
 OWN_COMMENT = "regweb"  # holds, as JSON, the fields that CoNLL-U has no place for
 PARAGRAPH_BREAK = "\n\n"
 
+_MOST_PARTS = 50  # of a multiword token
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
 _UNESCAPED = {escape: character for character, escape in _ESCAPES.items()} | {r"\p": "|", r"\\": "\\"}
 
@@ -20,6 +21,7 @@ class Node:
 
     token: dict[str, Any]
     sentence: dict[Any, "Node"]  # by id
+    index: int  # among the document's nodes
     start: int = 0
     end: int = 0
 
@@ -55,8 +57,9 @@ def lay_out(sentences: Sequence[TokenList]) -> tuple[str, list[Node]]:
             space = PARAGRAPH_BREAK
         by_id: dict[Any, Node] = {}
         inside: dict[int, tuple[int, int]] = {}  # the spans of a multiword token's words
+        forms = {token["id"]: token["form"] for token in sentence}
         for token in sentence:
-            node, misc = Node(token, by_id), token["misc"]
+            node, misc = Node(token, by_id, len(nodes)), token["misc"]
             is_multiword = node.is_empty and token["id"][1] == "-"
             if node.is_empty and not is_multiword:
                 waiting.append(node)
@@ -69,7 +72,7 @@ def lay_out(sentences: Sequence[TokenList]) -> tuple[str, list[Node]]:
                 is_stated = "SpacesAfter" in misc
                 space = unescape_spaces(misc.get("SpacesAfter", "" if misc.get("SpaceAfter") == "No" else " "))
             if is_multiword:
-                inside = _word_spans(node, sentence)
+                inside = _word_spans(node, forms)
                 continue
             by_id[token["id"]] = node
             nodes.append(node)
@@ -82,16 +85,16 @@ def lay_out(sentences: Sequence[TokenList]) -> tuple[str, list[Node]]:
     return body, nodes
 
 
-def _word_spans(multiword: Node, sentence: TokenList) -> dict[int, tuple[int, int]]:
+def _word_spans(multiword: Node, forms: dict[Any, str]) -> dict[int, tuple[int, int]]:
     """The words of "Anna's" each have their part of it. Those of "del", which are "de" and "el", all have the whole."""
     first, _, last = multiword.token["id"]
-    words = [token for token in sentence if isinstance(token["id"], int) and first <= token["id"] <= last]
-    if "".join(word["form"] for word in words) != multiword.token["form"]:
-        return {word["id"]: (multiword.start, multiword.end) for word in words}
+    words = {number: forms[number] for number in range(first, min(last, first + _MOST_PARTS) + 1) if number in forms}
+    if "".join(words.values()) != multiword.token["form"]:
+        return dict.fromkeys(words, (multiword.start, multiword.end))
     spans, start = {}, multiword.start
-    for word in words:
-        spans[word["id"]] = start, start + len(word["form"])
-        start += len(word["form"])
+    for number, form in words.items():
+        spans[number] = start, start + len(form)
+        start += len(form)
     return spans
 
 

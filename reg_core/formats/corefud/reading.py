@@ -1,9 +1,10 @@
-"""Reading CorefUD, a document at a time."""
+"""Reading CorefUD, a document at a time. A mention's head word gives its role and its type."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from typing import NamedTuple
+from urllib.parse import unquote
 
 import conllu
 from conllu.exceptions import ParseException
@@ -12,95 +13,84 @@ from reg_core import limits
 from reg_core.corpus import Gender, Text
 from reg_core.errors import InputError
 from reg_core.formats.base import Items, attempt, check_version, stable_id
-from reg_core.formats.corefud.layout import OWN_COMMENT, lay_out
-from reg_core.formats.corefud.mentions import Bracketed, read_brackets
+from reg_core.formats.chains import Span, marked_text, read_brackets
+from reg_core.formats.corefud.layout import OWN_COMMENT, Node, lay_out
 from reg_core.formats.decoding import parse_json
-from reg_core.formats.files import File
-from reg_core.formats.naming import split_named
-from reg_core.languages import language_of
-from reg_core.languages.english.words import without_possessive
-from reg_core.records import Record, read_text
-from reg_core.roles import OTHER, POSSESSIVE
+from reg_core.formats.files import File, check_length
+from reg_core.records import Record
+from reg_core.roles import OTHER, POSSESSIVE, ROLES, Role, role_definition
 
 _COLUMNS = 10
+_COMMENT = re.compile(r"^#\s*(newdoc|sent_id|global\.\w+|text =)", re.MULTILINE)
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc\b")
 _FIELD_NAMES = re.compile(r"#\s*global\.Entity\s*=\s*(\S+)")
-_MOST_WORDS = limits.MAX_TEXT_LENGTH // 2
+_PART = re.compile(r"\[(\d+)/\d+\]$")
+_ROLE_OF = {relation: role for role in ROLES for relation in role_definition(role).relations}
+_TYPE_OF = {"PRON": "pronoun", "DET": "pronoun", "PROPN": "name"}
 _GENDERS: dict[str, Gender] = {"Masc": "male", "Fem": "female", "Neut": "neuter"}
 
 
-@dataclass(slots=True)
-class _Document:
-    first_line: int
-    lines: list[str] = field(default_factory=list)
-    field_names: Sequence[str] = ("eid", "etype", "head", "other")
-    words: int = 0
-    fault: str = ""
+class _Bracketed(NamedTuple):
+    """A mention as the file has it."""
+
+    span: Span
+    head: Node
+    is_person: bool
+
+
+def detect(file: File) -> bool:
+    return file.suffix == ".conllu" or (file.suffix == ".conll" and bool(_COMMENT.search(file.opening())))
 
 
 def read(file: File) -> Items:
-    """UD names its files as in `cs_pdt-ud-train.conllu`, which gives their language and their split."""
-    name_parts = re.split(r"[-_.]", file.path.stem.lower())
-    named_language = name_parts[0] if len(name_parts) > 1 and language_of(name_parts[0]).name else ""
-    defaults = {
-        "language": file.language or named_language,
-        "split": next(filter(None, map(split_named, reversed(name_parts))), ""),
-    }
-    for document in _documents(file):
-        yield from attempt(f"{file.name}, line {document.first_line}", _read_document, document, defaults, file)
+    names: list[str] = []
+    for lines in file.documents(_NEW_DOCUMENT):
+        if declared := next(filter(None, (_FIELD_NAMES.match(line) for _, line in lines)), None):
+            names = declared[1].split("-")
+        yield from attempt(f"{file.name}, line {lines[0][0]}", _read_document, lines, names, file)
 
 
-def _documents(file: File) -> Iterator[_Document]:
-    document = _Document(1)
-    for number, line in file.numbered_lines():
-        if _NEW_DOCUMENT.match(line) and document.words:
-            yield document
-            document = _Document(number, field_names=document.field_names)
-        if names := _FIELD_NAMES.match(line):
-            document.field_names = names[1].split("-")
-        if line.strip() and not line.startswith("#"):
-            document.words += 1
-            if (columns := line.count("\t") + 1) != _COLUMNS and not document.fault:
-                document.fault = f"line {number:,} has {columns} of CoNLL-U's {_COLUMNS} columns, which tabs separate"
-        if document.words > _MOST_WORDS or len(document.lines) > 4 * _MOST_WORDS:
-            document.fault = f"the document has more than {_MOST_WORDS:,} words; start each text with “# newdoc”"
-        if not document.fault:
-            document.lines.append(line)
-    if not document.words:
-        document.fault = "no sentence follows"
-    yield document
-
-
-def _read_document(document: _Document, defaults: Record, file: File) -> Iterator[Text | str]:
-    if document.fault:
-        raise InputError(document.fault)
-    try:
-        sentences = conllu.parse("\n".join(document.lines), field_parsers={"misc": _parse_misc})
-    except ParseException as error:
-        raise InputError(f"not valid CoNLL-U: {str(error)[:100]}") from None
-    if any(token["id"] is None or len(token) < _COLUMNS for sentence in sentences for token in sentence):
-        raise InputError("not valid CoNLL-U: a word has no number, or an empty column")
+def _read_document(lines: list[tuple[int, str]], names: Sequence[str], file: File) -> Iterator[Text | str]:
+    sentences = _parse(lines)
     comments = {key: value for sentence in reversed(sentences) for key, value in sentence.metadata.items()}
     body, nodes = lay_out(sentences)
-    found = read_brackets(nodes, document.field_names)
-    if len(found) > limits.MAX_MARKS_PER_TEXT:
-        raise InputError(f"the text has {len(found):,} marks, and the limit is {limits.MAX_MARKS_PER_TEXT:,}")
-    left_out: list[str] = []
-    mentions = _marks(found, left_out)
-    title = comments.get("meta::title") or comments.get("newdoc id") or file.path.stem
-    record = defaults | {
+    own = _own_fields(comments[OWN_COMMENT]) if comments.get(OWN_COMMENT) else None
+    remarks: list[str] = []
+    mentions = list(_mentions(nodes, names, own is not None, remarks))
+    spans = [mention.span for mention in mentions]
+    if own is not None:  # it lists its entities under its own ids, and states every field
+        for span in spans:
+            span.chain, span.fields["entity"] = "", own.get("eids", {}).get(span.chain, span.chain)
+        yield from marked_text({"language": file.language} | own | {"body": body}, spans, [*file.roles, OTHER])
+        return
+    title = (comments.get("meta::title") or comments.get("newdoc id") or file.path.stem)[: limits.MAX_NAME_LENGTH]
+    record = file.language_and_split() | {
         "id": comments.get("newdoc id") or stable_id(title, body),
-        "title": title[: limits.MAX_NAME_LENGTH],
+        "title": title,
+        "body": body,
         "subdomain": comments.get("meta::genre"),
         "source": comments.get("meta::sourceURL"),
-        "entities": _entities(found, body),
     }
-    if own := comments.get(OWN_COMMENT):
-        record = _with_own_fields(parse_json(own), mentions, file)
-    yield read_text(record | {"body": body, "mentions": mentions}, [*file.roles, OTHER])
-    yield from left_out
-    if not own and not record["language"]:
+    yield from remarks
+    yield from marked_text(record, spans, [*file.roles, OTHER], entities=_entities(mentions))
+    if not record["language"]:
         yield "nothing names its language, so it is taken to be English; if it is not, import it with its language"
+
+
+def _parse(lines: list[tuple[int, str]]) -> conllu.SentenceList:
+    check_length(lines)
+    for number, line in lines:
+        if line.strip() and not line.startswith("#") and (columns := line.count("\t") + 1) != _COLUMNS:
+            raise InputError(f"line {number:,} has {columns} of CoNLL-U's {_COLUMNS} columns, which tabs separate")
+    try:
+        sentences = conllu.parse("\n".join(line for _, line in lines), field_parsers={"misc": _parse_misc})
+    except ParseException as error:
+        raise InputError(f"not valid CoNLL-U: {str(error)[:100]}") from None
+    if not any(sentences):
+        raise InputError("no sentence follows")
+    if any(token["id"] is None or len(token) < _COLUMNS for sentence in sentences for token in sentence):
+        raise InputError("not valid CoNLL-U: a word has no number, or an empty column")
+    return sentences
 
 
 def _parse_misc(columns: Sequence[str], index: int) -> dict[str, str]:
@@ -109,70 +99,91 @@ def _parse_misc(columns: Sequence[str], index: int) -> dict[str, str]:
     return {key: value for key, _, value in pairs if value}
 
 
-def _with_own_fields(own: object, mentions: list[Record], file: File) -> Record:
-    """What regweb wrote has its own ids for the entities, and states every field."""
-    if not isinstance(own, dict) or not isinstance(entity_ids := own.get("eids", {}), dict):
+def _own_fields(comment: str) -> Record:
+    own = parse_json(comment)
+    if not isinstance(own, dict) or not isinstance(own.get("eids", {}), dict):
         raise InputError(f"the comment “{OWN_COMMENT}” must hold a JSON object")
     check_version(own.get("version"))
+    return own
+
+
+def _mentions(nodes: Sequence[Node], names: Sequence[str], is_own: bool, remarks: list[str]) -> Iterator[_Bracketed]:
+    """`names` are those of the fields in a bracket. Some treebanks have a type and a name there, and no id."""
+    cells = [node.token["misc"].get("Entity", "") for node in nodes]
+    if not names:
+        has_ids = any(re.search(r"\([^-()]*\d", cell) for cell in cells)
+        names = ("eid", "etype", "head", "other") if has_ids else ("etype", "identity")
+    id_field = next((name for name in ("eid", "GRP") if name in names), "")
+    if not id_field and any(cells):
+        remarks.append("its mentions have no entity ids, so only those with the same identity were made one entity")
+
+    def closes_as(bracket: str) -> str:
+        return _fields(bracket, names).get(id_field) or bracket.partition("-")[0]
+
+    for number, (opening, first, last) in enumerate(read_brackets(cells, closes_as), 1):
+        fields = _fields(opening, names)
+        if part := _PART.search(closes_as(opening)):
+            remarks += ["a discontinuous mention was left out"] if part[1] == "1" else []
+            continue
+        inside = range(first, last + 1)
+        opening_word = next((nodes[index] for index in inside if not nodes[index].is_empty), nodes[first])
+        closing_word = next((nodes[index] for index in reversed(inside) if not nodes[index].is_empty), nodes[first])
+        head = _head(nodes, inside, fields.get("head", ""))
+        span = Span(opening_word.start, closing_word.end, fields.get("role") or _role(head or opening_word))
+        span.chain = fields.get(id_field) or unquote(fields.get("identity", "")).strip("_") or f"mention {number}"
+        span.fields["type"] = "empty" if opening_word.is_empty else fields.get("type") or _type(head or opening_word)
+        if head and not head.is_empty and (not is_own or fields.get("headknown") == "yes"):
+            span.fields["head"] = head.start - span.start
+        yield _Bracketed(span, head or opening_word, fields.get("etype") == "person")
+
+
+def _fields(opening: str, names: Sequence[str]) -> dict[str, str]:
+    """The values by name, with the `key:value` pairs that stand under "other"."""
+    fields = dict(zip(names, opening.split("-", len(names) - 1), strict=False))
+    pairs = (pair.partition(":") for pair in fields.pop("other", "").split(","))
+    return {key: unquote(value) for key, _, value in pairs if value} | fields
+
+
+def _head(nodes: Sequence[Node], inside: range, stated: str) -> Node | None:
+    """The head word that the file states, or else the first word whose parent is outside the mention."""
+    if stated.isdecimal() and len(stated) < 6 and 1 <= int(stated) <= len(inside):
+        return nodes[inside[int(stated) - 1]]
+    for node in map(nodes.__getitem__, inside):
+        is_word = not node.is_empty and node.token["upos"] != "PUNCT" and node.token["head"] is not None
+        if is_word and not (node.parent and node.parent.index in inside):
+            return node
+    return None
+
+
+def _role(head: Node) -> Role:
+    """None where the file has no syntax."""
+    if head.relation == "_":
+        return ""
+    if head.feature("Poss") == "Yes" and head.relation in ("det", "amod", "nmod"):
+        return POSSESSIVE
+    if head.relation == "conj" and head.parent and head.parent.token["upos"] != "VERB":
+        head = head.parent  # "Anna and Ben left": each has the role of the first
+    parts = head.relation.split(":")
+    return _ROLE_OF.get(":".join(parts[:2])) or _ROLE_OF.get(parts[0], OTHER)
+
+
+def _type(head: Node) -> str | None:
+    return None if head.token["upos"] == "_" else _TYPE_OF.get(head.token["upos"], "common")
+
+
+def _entities(mentions: Sequence[_Bracketed]) -> dict[str, Record]:
+    """Each entity's gender. One that has zeros alone is named after its dropped pronoun."""
+    chains: dict[str, list[_Bracketed]] = defaultdict(list)
     for mention in mentions:
-        mention["entity"] = entity_ids.get(mention["entity"], mention["entity"])
-    return {"language": file.language} | own
+        chains[mention.span.chain].append(mention)
+    entities: dict[str, Record] = {entity: {"gender": _gender(chain)} for entity, chain in chains.items()}
+    for entity, chain in chains.items():
+        if all(mention.span.start == mention.span.end for mention in chain):
+            entities[entity]["name"] = str(chain[0].head.token["form"]).strip("_")[: limits.MAX_NAME_LENGTH]
+    return entities
 
 
-def _marks(found: Sequence[Bracketed], left_out: list[str]) -> list[Record]:
-    """The mentions that a text can hold. `left_out` gets a remark on each of the others."""
-    marks: list[Record] = []
-    enclosing: list[tuple[int, int]] = []
-    zeros: set[tuple[int, str]] = set()
-    for mention in sorted(found, key=lambda mention: (mention.span[0], -mention.span[1])):
-        start, end = mention.span
-        while enclosing and enclosing[-1][1] <= start:
-            enclosing.pop()
-        if mention.is_discontinuous:
-            left_out.append("a discontinuous mention was left out")
-        elif start == end and (start, mention.entity) in zeros:
-            left_out.append("a second zero for one entity in one place was left out")
-        elif enclosing[-1:] == [(start, end)]:
-            left_out.append("a mention with the same span as another was left out")
-        elif start < end and enclosing and end > enclosing[-1][1]:
-            left_out.append("a mention that crosses another was left out")
-        else:
-            if start == end:
-                zeros.add((start, mention.entity))
-            else:
-                enclosing.append((start, end))
-            marks.append(
-                {"start": start, "end": end, "role": mention.role, "type": mention.type, "entity": mention.entity}
-            )
-    return marks
-
-
-def _entities(found: Sequence[Bracketed], body: str) -> list[Record]:
-    """The entity with the most mentions comes first, as the main subject."""
-    chains: dict[str, list[Bracketed]] = defaultdict(list)
-    for mention in found:
-        chains[mention.entity].append(mention)
-    main_subject = max(chains, key=lambda entity: len(chains[entity]), default=None)
-    return [
-        {"id": entity, "name": _name(chains[entity], body)[: limits.MAX_NAME_LENGTH], "gender": _gender(chains[entity])}
-        for entity in sorted(chains, key=lambda entity: entity != main_subject)
-    ]
-
-
-def _name(chain: Sequence[Bracketed], body: str) -> str:
-    """Its commonest name, or failing that its commonest description, pronoun or dropped pronoun."""
-    for kind in ("name", "common", None, "pronoun"):
-        if uses := Counter(_as_name(mention, body) for mention in chain if mention.type == kind):
-            return uses.most_common(1)[0][0]
-    return str(chain[0].head.token["form"]).strip("_")
-
-
-def _as_name(mention: Bracketed, body: str) -> str:
-    words = " ".join(body[slice(*mention.span)].split())
-    return (without_possessive(words) or words) if mention.role == POSSESSIVE else words
-
-
-def _gender(chain: Sequence[Bracketed]) -> Gender | None:
+def _gender(chain: Sequence[_Bracketed]) -> Gender | None:
     """That of its third-person pronouns, if they agree."""
     heads = [mention.head for mention in chain if mention.head.token["upos"] == "PRON"]
     pronouns = [head for head in heads if head.feature("PronType") == "Prs" and head.feature("Person") in ("3", "")]
@@ -181,4 +192,4 @@ def _gender(chain: Sequence[Bracketed]) -> Gender | None:
     }
     if len(genders := genders - {None}) == 1:
         return genders.pop()
-    return "unknown" if chain[0].fields.get("etype") == "person" else None
+    return "unknown" if chain[0].is_person else None

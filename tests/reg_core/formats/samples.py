@@ -65,5 +65,9 @@ def read(paths, **settings):
     return [i for i in items if isinstance(i, Text)], [str(i) for i in items if isinstance(i, Problem)]
 
 
+def chains(text):
+    return [[text.expression(mention) for mention in chain] for chain in text.chains().values()]
+
+
 def marks(text):
     return [(text.expression(mention), mention.role) for mention in text.mentions]

@@ -1,10 +1,11 @@
 import re
+from dataclasses import replace
 
 import pytest
 
-from reg_core.corpus import Entity
+from reg_core.corpus import Entity, Mention, Text
 from reg_core.formats import load_texts, write_texts
-from tests.reg_core.formats.samples import marks, read, save
+from tests.reg_core.formats.samples import chains, marks, read, save
 
 # The columns are id, form, part of speech, features, head, relation, enhanced relation and the rest.
 DOCUMENT = """
@@ -91,5 +92,69 @@ def test_the_real_files_have_their_known_counts_and_survive_a_round_trip(
     assert sum(mention.is_empty for mention in found) == zeros - doubled_zeros
     counted = [int(re.search(r"(\d+) times", note)[1]) for note in notes]
     assert counted == [number for number in (doubled_zeros, discontinuous) if number]
-    assert write_texts(texts, tmp_path / "again.conllu") == []
-    assert load_texts(tmp_path / "again.conllu") == texts
+    # Two of Faust's mentions have words, and an empty node as their head.
+    assert len(write_texts(texts, tmp_path / "again.conllu")) == bool(zeros)
+    assert (again := load_texts(tmp_path / "again.conllu")) == texts
+    assert list(map(heads, again)) == list(map(heads, texts))
+
+
+def heads(text):
+    return [None if m.head is None else re.match(r"\w*", text.body[m.start + m.head :])[0] for m in text.mentions]
+
+
+def rows(path):
+    return [line.split("\t") for line in path.read_text("utf-8").splitlines() if line[:1].isdigit()]
+
+
+def test_heads_are_kept_and_zeros_have_a_parent(tmp_path):
+    (text,), _ = read(save(tmp_path / "in", {"a.conllu": conllu(DOCUMENT)}))
+    assert heads(text) == ["son", "Anna", "her", None, None, "Oslo"]
+    write_texts([text], tmp_path / "a.jsonl")
+    assert write_texts(load_texts(tmp_path / "a.jsonl"), out := tmp_path / "a.conllu") == []
+    assert heads(load_texts(out)[0]) == heads(text)
+    assert re.findall(r"--(\d)-", rows(out)[0][9]) == ["3", "1"]
+    assert [row[8] for row in rows(out) if "." in row[0]] == ["1:nsubj", "1:obj"]
+
+
+def test_a_head_that_nothing_gave_is_said_to_be_unknown(tmp_path):
+    text = Text("t", "T", "The old man left.", mentions=(Mention(0, 11, "subject", "common"),))
+    (note,) = write_texts([text], out := tmp_path / "a.conllu")
+    assert "no known head" in note and "headknown:no" in out.read_text("utf-8")
+    assert heads(load_texts(out)[0]) == [None]
+
+
+def test_two_annotators_files_have_the_same_ids_sentences_and_words(tmp_path):
+    text = Text("a/1", "T", "Anna's sons left. Then Ben-Oni came.", annotator="x")
+    first = replace(text, mentions=(Mention(0, 4, "possessive", "name"), Mention(23, 25, "subject", "name")))
+    second = replace(text, annotator="y", mentions=(Mention(7, 22, "subject", "common"),))
+    write_texts([first, second], tmp_path, "conllu-files")
+    paths = [tmp_path / "x/a_1.conllu", tmp_path / "y/a_1.conllu"]
+    ids = [re.findall("# (?:newdoc id|sent_id) = (.*)", path.read_text("utf-8")) for path in paths]
+    assert ids == [["a_1", "a_1-1"]] * 2
+    assert [row[:2] for row in rows(paths[0])] == [row[:2] for row in rows(paths[1])]
+    assert load_texts(paths) == [first, second]
+
+
+@pytest.mark.parametrize("header", ["# global.Entity = etype-identity\n", ""])
+def test_without_entity_ids_only_an_identity_joins_mentions(tmp_path, header):
+    words = ["Ada Entity=(person-Ada_Ott", "Ott Entity=person-Ada_Ott)", "Bo Entity=(person)", "Cy Entity=(person)"]
+    words += ["she Entity=(person-Ada_Ott)"]
+    lines = ["{} {} _ _ _ _ _ {}".format(number, *word.split()) for number, word in enumerate(words, 1)]
+    (text,), _ = read(save(tmp_path, {"a.conllu": conllu(header + "\n".join(lines))}))
+    assert chains(text) == [["Ada Ott", "she"], ["Bo"], ["Cy"]]
+    assert {mention.role for mention in text.mentions} == {"unknown"}
+
+
+@pytest.mark.parametrize(
+    ("name", "language"),
+    [
+        ("grc_proiel-corefud-dev", "grc"),
+        ("pl_pcc-ud-test", "pl"),
+        ("deu-news", "deu"),
+        ("my_notes", ""),
+        ("old_a-b", ""),
+    ],
+)
+def test_a_treebanks_name_gives_its_language(tmp_path, name, language):
+    (text,), _ = read(save(tmp_path, {f"{name}.conllu": conllu(DOCUMENT)}))
+    assert text.language == language

@@ -38,16 +38,16 @@ def test_brat_reports_what_does_not_fit(tmp_path):
         "T4\tPlace 21 24\ttop",
         "T5\tObject 0 3\tOrr",
         "T6\tSubject 24 24\t",
-        "R1\tCoref Arg1:T1 Arg2:T2",
+        "R1\tPart_of Arg1:T1 Arg2:T2",
     ]
     (text,), problems = read(save(tmp_path, {"a.txt": BODY, "a.ann": "\n".join(ann), "b.ann": ""}))
     assert [mention.key for mention in text.mentions] == [(2, 10, "subject", ""), (25, 25, "subject", "")]
     assert problems == [
         "a.ann: T3 was left out: it is discontinuous (2 7;11 15), and a mark is one stretch of text",
         "a.ann: T5 was left out: the text at 0 3 is not the one that it quotes",
-        "a.ann: brat's relations were not read",
-        "a.ann: a mark was left out: the marks at 2–10 and 8–15 cross",
+        "a.ann: links labelled 'Part_of' were not read, as that is no word for coreference",
         "a.ann: marks labelled 'Place' were left out; the roles are subject, object, possessive",
+        "a.ann: a mention that crosses another was left out",
         "b.ann: its text, b.txt, is missing",
     ]
 

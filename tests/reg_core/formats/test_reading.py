@@ -195,9 +195,3 @@ def test_zips_share_one_limit_on_their_files(tmp_path, monkeypatch):
         pack(tmp_path / f"{name}.zip", {"1.txt": f"One {name}.", "2.txt": f"Two {name}."})
     texts, problems = read(tmp_path)
     assert (len(texts), problems) == (2, ["b.zip: one import takes up to 3 zipped files; split it"])
-
-
-def test_a_workbook_of_too_many_styles_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_WORKBOOK_STYLES_BYTES", 10)
-    _, (problem,) = read(pack(tmp_path / "a.xlsx", {"xl/styles.xml": "<xf/>" * 3}))
-    assert problem.endswith("MB of styles; save it as CSV")

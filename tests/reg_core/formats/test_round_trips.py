@@ -108,7 +108,7 @@ def test_every_writable_format(format, corpus):
     data = b"".join(stream_texts(iter(corpus), format, notes := []))
     expected = [held_by(format, text) for text in corpus]
     assert sorted(through_files({"out" + FORMATS[format].suffix: data}), key=repr) == sorted(expected, key=repr)
-    assert bool(notes) == (expected != corpus)
+    assert any("cannot hold" in note for note in notes) == (expected != corpus)
 
 
 @seeded

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from reg_core import limits
 from reg_core.errors import InputError
 from reg_core.formats.spreadsheet import csv_lines, read_rows
 from reg_core.formats.workbook import open_sheets
@@ -116,7 +117,7 @@ def test_a_formatted_cell_far_to_the_right_widens_no_row():
     book.active["XFD2"].number_format = "0.00"
     book.save(stream := io.BytesIO())
     with open_sheets(lambda: io.BytesIO(stream.getvalue())) as [(_, rows)]:
-        assert Counter(map(len, rows)) == {2: 301}
+        assert Counter(len(cells) for cells, _ in rows) == {2: 301}
 
 
 def test_quotation_marks_in_tsv_never_merge_whole_rows():
@@ -126,11 +127,34 @@ def test_quotation_marks_in_tsv_never_merge_whole_rows():
 
 
 @pytest.mark.parametrize("end", ["", '"'])
-def test_a_stray_quotation_mark_in_csv_costs_only_its_own_row(end):
-    bad = []
-    data = f'item,label,note\n1,a,"open\n2,b,x\n3,c,y{end}\n'.encode()
-    assert cells(data, on_bad_row=lambda place, cause: bad.append(place)) == [("2", "b"), ("3", "c")]
-    assert bad == ["row 2"]
+def test_a_stray_quotation_mark_in_csv_is_refused_with_its_row(end):
+    with pytest.raises(InputError, match=r"row 3: its quotation marks .* the rows after it were not read"):
+        cells(f'item,label,note\n0,a,b\n1,a,"open\n2,b,x\n3,c,y{end}\n'.encode())
+
+
+@pytest.mark.parametrize(("limit", "cause"), [("MAX_TABLE_CELLS", "5 cells"), ("MAX_TABLE_CHARACTERS", "5 characters")])
+def test_a_table_past_a_limit_is_refused_at_that_row(monkeypatch, limit, cause):
+    data = b"item,label\n" + b"1,a\n" * 9
+    with pytest.raises(InputError, match="row 7: the table has more than 5 rows"):
+        cells(data, max_rows=5)
+    monkeypatch.setattr(limits, limit, 5)
+    with pytest.raises(InputError, match=f"row 4: the table has more than {cause}"):
+        cells(data)
+
+
+@pytest.mark.parametrize(
+    ("part", "content", "cause"),
+    [
+        ("styles.xml", "<xf/>" * 150_001, "150,000 styles"),
+        ("worksheets/sheet1.xml", "<row>" + "<c/>" * 600_000, "a row of the workbook is too large"),
+        ("worksheets/sheet1.xml", "<x:row/>" * 200_001, "200,000 rows"),
+        ("sharedStrings.xml", "<si/>" * 300_001, "300,000 different texts"),
+    ],
+    ids=["styles", "cells", "rows", "strings"],
+)
+def test_a_workbook_that_would_fill_the_memory_is_refused(tmp_path, part, content, cause):
+    with pytest.raises(InputError, match=cause):
+        cells(pack(tmp_path / "a.xlsx", {f"xl/{part}": f"<root>{content}</root>"}))
 
 
 def test_qualtrics_rows_of_questions_and_ids_are_no_data():
