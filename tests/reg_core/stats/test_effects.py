@@ -1,12 +1,11 @@
-import importlib.util
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
+from benchmarks.effects import DESIGNS, false_effects
 from reg_core.errors import InputError
 from reg_core.report import Primary, Report, render
 from reg_core.stats import effects_file_report, effects_report
@@ -78,9 +77,7 @@ def test_one_answer_each_between_participants_is_welchs_test():
 @pytest.mark.parametrize("shares", [False, True])
 @pytest.mark.parametrize("design", ["2×2 within", "3×2, the 3 between people"])
 def test_an_absent_effect_is_seldom_found(design, shares):
-    spec = importlib.util.spec_from_file_location("effects", Path(__file__).parents[3] / "benchmarks/effects.py")
-    spec.loader.exec_module(benchmark := importlib.util.module_from_spec(spec))
-    rates = benchmark.false_effects(benchmark.DESIGNS[design], 18, shares, draws=300).values()
+    rates = false_effects(DESIGNS[design], 18, shares, draws=300).values()
     assert 0.01 < min(rates) <= max(rates) <= 0.085
 
 

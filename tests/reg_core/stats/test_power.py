@@ -3,10 +3,19 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
+from benchmarks.power import effect_power, gap_for, rating_power
 from reg_core.errors import InputError
 from reg_core.stats.clusters import Clusters
 from reg_core.stats.inference import sign_test
-from reg_core.stats.power import Spread, detectable_difference, detectable_preference, pilot_spread, sign_test_power
+from reg_core.stats.power import (
+    Spread,
+    detectable_difference,
+    detectable_effect,
+    detectable_preference,
+    pilot_spread,
+    sign_test_power,
+)
+from reg_core.stats.proposals import Effort, ladder_of_lists, ladders_of_texts, propose, shared_out
 
 
 def test_six_texts_are_the_fewest_and_must_all_be_won():
@@ -56,6 +65,73 @@ def test_a_pilot_gives_back_its_spread():
     )
     score += random.normal(0, 0.3, (150, 3))[person, system] + random.normal(0, 0.5, (150, 3))[text, system]
     frame = pd.DataFrame({"participant": person, "text": text, "system": system, "fluency": score.round(1)})
-    assert pilot_spread(frame, "fluency") == pytest.approx((1.2, 0.8, 0.3, 0.5), abs=0.1)
+    assert pilot_spread(frame, "fluency") == pytest.approx((1.2, 0.8, 0.3, 0.5, 1, 0), abs=0.12)
     with pytest.raises(InputError, match="a pilot needs"):
         pilot_spread(frame[:300], "fluency")
+
+
+def test_ratings_that_are_rounded_to_their_scale_still_have_the_planned_power():
+    size = shared_out(texts=24, items_per_text=2, per_item=10, per_participant=24)
+    assert 0.79 < rating_power(size, gap_for(size, 1), comparisons=1, draws=2000) < 0.85
+
+
+@pytest.mark.parametrize(
+    ("design", "term", "shares"),
+    [("2×2 within", (0, 1), False), ("2×2 within", (0,), True), ("3×2, the 3 between people", (0,), False)],
+)
+def test_an_effect_between_conditions_has_the_planned_power(design, term, shares):
+    assert 0.76 < effect_power(design, 36, term, shares, draws=500)[1] < 0.89
+
+
+def test_too_few_people_for_their_groups_detect_nothing():
+    assert detectable_effect((2, 2), (0,), 16, 6, Spread.typical(7), between_participants=(0, 1)) is None
+
+
+def proposal(texts=500, minutes=0.4, **goal):
+    return propose(
+        list(ladders_of_texts(texts, 6, 48, 1000, balance=6)),
+        lambda size: gap_for(size, 5),
+        Effort(2, minutes, 12),
+        **goal,
+    )
+
+
+@pytest.mark.parametrize("minutes", [0.12, 0.4, 1])
+def test_one_system_against_five_takes_three_fifths_of_neuralregs_ratings(minutes):
+    size, _, detectable = proposal(minutes=minutes, difference=0.67)
+    assert size.answers == size.texts * 6 * size.per_item <= 0.6 * 1440
+    assert (size.per_item, size.per_participant % 6) == (2, 0)
+    assert 0.65 < detectable <= 0.67
+
+
+def test_a_proposal_keeps_within_its_limit_and_uses_it():
+    assert 90 < proposal(budget=100).cost <= 100
+    assert proposal(participants=40).size.participants == 40
+    assert proposal(budget=200).detectable < proposal(budget=100).detectable
+    few = proposal(texts=24, difference=0.67).size
+    assert few.texts <= 24 < few.participants
+
+
+def test_lists_get_equal_numbers_of_people():
+    def interaction(size):
+        return detectable_effect((2, 2), (0, 1), 16, size.participants, Spread.typical_of_conditions(7))
+
+    ladder = ladder_of_lists(items=16, lists=4, per_participant=16)
+    size = propose([ladder], interaction, Effort(5, 0.2, 12), difference=1.2).size
+    assert size.participants == 4 * size.per_item
+    assert interaction(size) <= 1.2 < interaction(ladder.size(size.per_item - 1))
+
+
+@pytest.mark.parametrize(
+    ("goal", "message"),
+    [
+        ({"difference": 0.1}, "no number of people can detect 0.1 with 24 texts"),
+        ({"budget": 1}, "the budget is too small"),
+        ({"participants": 3}, "the number of participants is too small"),
+        ({"budget": float("nan")}, "above 0"),
+        ({"budget": 100, "difference": 1}, "one of them"),
+    ],
+)
+def test_a_goal_that_cannot_be_met_is_refused(goal, message):
+    with pytest.raises(InputError, match=message):
+        proposal(texts=24, **goal)

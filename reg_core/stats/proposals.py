@@ -1,0 +1,139 @@
+"""The size of study that gives the most for its money, given what each size can detect."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from reg_core.errors import InputError
+from reg_core.stats.clusters import MIN_CLUSTERS
+
+MIN_PER_ITEM = 2  # agreement needs two
+MAX_PARTICIPANTS = 10_000
+_SESSION_LENGTHS = 12  # that are tried
+# Costs are estimates. Among nearly equal ones the fewest answers win: those come from more people, in shorter sessions.
+_AS_CHEAP = 1.08
+
+
+class Size(NamedTuple):
+    texts: int
+    per_item: int
+    per_participant: int
+    participants: int
+    answers: int
+
+
+class Effort(NamedTuple):
+    """What one person spends, in minutes, and what that is paid."""
+
+    fixed_minutes: float  # on consent, instructions, practice and fillers
+    item_minutes: float
+    hourly_rate: float
+
+    def minutes(self, size: Size) -> float:
+        """Of all participants together."""
+        return size.participants * self.fixed_minutes + size.answers * self.item_minutes
+
+    def cost(self, size: Size) -> float:
+        return self.minutes(size) / 60 * self.hourly_rate
+
+
+class Proposal(NamedTuple):
+    size: Size
+    cost: float
+    detectable: float | None
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """Sizes that cost more, and detect more, with each step."""
+
+    steps: range
+    size: Callable[[int], Size]
+
+
+def shared_out(texts: int, items_per_text: float, per_item: int, per_participant: int) -> Size:
+    """A study whose items are shared out. Nobody gets a text twice, so each of its answers takes another person."""
+    answers, per_participant = round(texts * items_per_text) * per_item, min(per_participant, texts)
+    participants = max(math.ceil(answers / per_participant), math.ceil(items_per_text) * per_item)
+    return Size(texts, per_item, min(per_participant, math.ceil(answers / participants)), participants, answers)
+
+
+def ladders_of_texts(
+    most_texts: int, items_per_text: float, most_per_participant: int, most_per_item: int, balance: int = 1
+) -> Iterator[Ladder]:
+    """One for each length of session. Texts are added first, as they buy more than raters do.
+
+    Each person gets a multiple of `balance` items if they can, and so meets that many systems equally often.
+    """
+    longest = max(min(most_per_participant, most_texts), 1)
+    lengths = range(balance, longest + 1, balance) or range(longest, longest + 1)
+
+    def ladder(length: int) -> Ladder:
+        def size(step: int) -> Size:
+            per_item = max(MIN_PER_ITEM, math.ceil(step / most_texts))
+            return shared_out(math.ceil(step / per_item), items_per_text, per_item, length)
+
+        fewest = min(max(length, MIN_CLUSTERS), most_texts)
+        return Ladder(range(MIN_PER_ITEM * fewest, most_per_item * most_texts + 1), size)
+
+    return map(ladder, lengths[:: -math.ceil(len(lengths) / _SESSION_LENGTHS)])
+
+
+def ladder_of_lists(items: int, lists: int, per_participant: int) -> Ladder:
+    """For a Latin square: the same number of people on each list."""
+
+    def size(per_list: int) -> Size:
+        return Size(items, per_list, per_participant, per_list * lists, per_list * lists * per_participant)
+
+    return Ladder(range(MIN_PER_ITEM, max(MAX_PARTICIPANTS // lists, MIN_PER_ITEM) + 1), size)
+
+
+def propose(
+    ladders: Sequence[Ladder],
+    detectable: Callable[[Size], float | None],
+    effort: Effort,
+    *,
+    difference: float | None = None,
+    budget: float | None = None,
+    participants: int | None = None,
+) -> Proposal:
+    """The cheapest size that detects the `difference`, or the finest within the `budget` or for the `participants`.
+
+    Raises InputError, which says how near one can come, if no size does.
+    """
+    goals = [goal for goal in (difference, budget, participants) if goal is not None]
+    if len(goals) != 1 or not 0 < goals[0] < math.inf:
+        raise InputError("give a difference, a budget or a number of participants: one of them, and above 0")
+    if budget and not effort.hourly_rate:
+        raise InputError("the hourly rate is 0, so a budget sets no limit; give a number of participants instead")
+
+    @cache
+    def gap(size: Size) -> float:
+        return (detectable(size) if size.participants >= MIN_CLUSTERS else None) or math.inf
+
+    def exceeds(size: Size) -> bool:
+        return size.participants > (participants or MAX_PARTICIPANTS) or effort.cost(size) > (budget or math.inf)
+
+    def first(ladder: Ladder, holds: Callable[[Size], bool], end: int | None = None) -> int:
+        return bisect_left(ladder.steps, True, hi=end, key=lambda step: holds(ladder.size(step)))
+
+    ends = [(ladder, end) for ladder in ladders if (end := first(ladder, exceeds))]
+    largest = (ladder.size(ladder.steps[end - 1]) for ladder, end in ends)
+    best = min(largest, key=lambda size: (gap(size), effort.minutes(size)), default=None)
+    if best is None or gap(best) == math.inf:
+        more = "budget" if budget else "number of participants" if participants else "material"
+        raise InputError(f"the {more} is too small for a study that can detect anything")
+    if difference:
+        if gap(best) > difference:
+            raise InputError(
+                f"no number of people can detect {difference:g} with {best.texts:,} texts or items: even "
+                f"{best.participants:,} would detect only {gap(best):.3g}. Add texts or items"
+            )
+        found = ((ladder, first(ladder, lambda size: gap(size) <= difference, end), end) for ladder, end in ends)
+        enough = [best, *(ladder.size(ladder.steps[at]) for ladder, at, end in found if at < end)]
+        affordable = _AS_CHEAP * min(map(effort.minutes, enough))
+        best = min((size for size in enough if effort.minutes(size) <= affordable), key=lambda size: size.answers)
+    return Proposal(best, effort.cost(best), gap(best))
