@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -71,12 +72,55 @@ def scores(mentions: int) -> Work:
     return Comparison(run.project, [run], find_selection(run.project, "test")).build
 
 
+def reading(mentions: int, format: str) -> Work:
+    """One long sentence, in which each mention has two words and belongs to one of seven chains."""
+    from reg_core.formats import load_texts
+
+    body, files = "Her aunt " * mentions, {}
+    pairs = [(number, 9 * number, number % 7 + 1) for number in range(mentions)]
+    if format == "corefud":
+        lines = []
+        for number, _, chain in pairs:
+            first, last = 2 * number + 1, 2 * number + 2
+            lines += [
+                f"{first}-{last} Heraunt _ _ _ _ _ _ _ _",
+                f"{first} Her _ PRON _ _ {last} det _ Entity=(e{chain}",
+            ]
+            lines += [f"{last} aunt _ NOUN _ _ 0 nsubj _ Entity=e{chain})"]
+        files["a.conllu"] = [line.replace(" ", "\t") for line in lines]
+    elif format == "conll-2012":
+        files["a.conll"] = [f"a 0 0 Her ({chain}\na 0 1 aunt {chain})" for _, _, chain in pairs]
+    elif format == "webanno":
+        files["a.tsv"] = ["#FORMAT=WebAnno TSV 3.3", "#T_CH=Link|referenceRelation|referenceType"]
+        for number, start, chain in pairs:
+            for word, edges in (("Her", f"{start}-{start + 3}"), ("aunt", f"{start + 4}-{start + 8}")):
+                files["a.tsv"].append(f"1-1\t{edges}\t{word}\t*->{chain}-{number}\t*[{chain}]")
+    else:
+        spans = [f"T{number}\tMarkable {start} {start + 8}\tHer aunt" for number, start, _ in pairs]
+        links = [f"R{number}\tCoref Arg1:T{number} Arg2:T{number - 7}" for number in range(7, mentions)]
+        files = {"a.txt": [body], "a.ann": spans + links}
+    folder = tempfile.TemporaryDirectory()
+    for name, lines in files.items():
+        Path(folder.name, name).write_text("\n".join(lines), encoding="utf-8")
+    assert len(load_texts(folder.name)[0].mentions) == mentions
+    return lambda: load_texts(folder.name)
+
+
+def corefud_both_ways(mentions: int) -> Work:
+    from reg_core.formats import load_texts, write_texts
+
+    text, folder = long_text(mentions), tempfile.TemporaryDirectory()
+    return lambda: (write_texts([text], path := Path(folder.name, "a.conllu")), load_texts(path))
+
+
 # Each prepares its input for a number of mentions, and gives the work that is timed.
 CASES: dict[str, Callable[[int], Work]] = {
     "slots": slots,
     "slots-czech": lambda mentions: slots(mentions, "cs"),
     "uploaded-run": uploaded_run,
     "scores": scores,
+    **{name: partial(reading, format=name) for name in ("corefud", "conll-2012", "webanno", "brat")},
+    "corefud-export": corefud_both_ways,
 }
 
 

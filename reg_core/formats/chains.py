@@ -13,7 +13,7 @@ from reg_core.errors import InputError
 from reg_core.forms import referential_type
 from reg_core.languages import ENGLISH, language_of
 from reg_core.languages.english.words import without_possessive
-from reg_core.records import Record, read_mentions, read_text
+from reg_core.records import Record, entity_records, read_mentions, read_text
 from reg_core.roles import OBJECT, POSSESSIVE, UNKNOWN, Role, role_labelled
 
 # What corpora and tools call a link between two mentions of one entity. Bridging joins two different entities.
@@ -69,7 +69,7 @@ def marked_text(
     if links or any(span.chain or not span.label for span in spans):
         spans = _chained(spans, links, remarks)
         spans = [replace(span, fields=span.fields | {"type": _type(span, text)}) for span in spans]
-        listed = {entity["id"]: entity for entity in record.get("entities") or ()}
+        listed = {entity["id"]: entity for entity in entity_records(text.entities)}
         record = record | {"entities": _entities(spans, text.body, listed | dict(entities or {}))}
     marks = list(_marks(spans, text, roles, remarks))
     if any(not span.label for span in spans):
@@ -215,7 +215,7 @@ def _name(chain: Sequence[Span], body: str) -> str:
 def _marks(spans: Sequence[Span], text: Text, roles: Sequence[Role], remarks: list[str]) -> Iterator[Record]:
     """The records of the spans that a text can hold, which may nest but not cross."""
     enclosing: list[Span] = []
-    zeros: set[tuple[int, str]] = set()
+    zeros: set[tuple[int, str, Role]] = set()
     for span in sorted(spans, key=lambda span: (span.start, -span.end)):
         entity = span.chain or span.fields.get("entity", "")
         mark = span.fields | {"start": span.start, "end": span.end, "role": span.label or UNKNOWN, "entity": entity}
@@ -226,10 +226,10 @@ def _marks(spans: Sequence[Span], text: Text, roles: Sequence[Role], remarks: li
         except InputError as error:
             remarks.append(f"a mark was left out: {error}")
             continue
-        if mention.is_empty and (mention.start, entity) in zeros:
-            remarks.append("a second zero for one entity in one place was left out")
+        if mention.is_empty and (mention.start, entity, mention.role) in zeros:
+            remarks.append("a second zero for one entity and role in one place was left out")
         elif mention.is_empty:
-            zeros.add((mention.start, entity))
+            zeros.add((mention.start, entity, mention.role))
             yield mark
         elif enclosing and (span.start, span.end) == (enclosing[-1].start, enclosing[-1].end):
             remarks.append("a mention with the same span as another was left out")

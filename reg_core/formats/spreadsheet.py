@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import chain, islice, repeat
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from reg_core import limits
 from reg_core.errors import InputError
@@ -18,15 +18,23 @@ csv.field_size_limit(limits.MAX_ENTRY_LENGTH)
 
 DELIMITERS = ",;\t|"
 _HEADER_SEARCH = 50  # rows
-_MOST_COLUMNS = 16_384  # as in Excel
+MOST_COLUMNS = 16_384  # as in Excel
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?")
 # Semicolons and tabs too: a spreadsheet that splits on them would otherwise start a new cell, perhaps a formula.
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^\s|\s$')
 _QUALTRICS_ID = re.compile(r"""\{["']ImportId["']:""")
 
-_RawRow = tuple[list[str], Sequence[int]]  # its cells, and the columns that a merged cell runs into
-_NumberedRows = Iterator[tuple[int, _RawRow]]
+_UNBALANCED = 'its quotation marks do not balance{}; inside a quoted cell, write " as ""'
+
+
+class RawRow(NamedTuple):
+    cells: list[str]
+    merged: Sequence[int] = ()  # the columns that a merged cell runs into
+    fault: str = ""
+
+
+_NumberedRows = Iterator[tuple[int, RawRow]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,9 +158,9 @@ class Columns:
         names = self._names(cells)
         return any(names) and not self.missing(names)
 
-    def find(self, sheet: Iterator[_RawRow]) -> _Table | None:
+    def find(self, sheet: Iterator[RawRow]) -> _Table | None:
         rows = enumerate(sheet, 1)
-        for _, (cells, _) in islice(rows, _HEADER_SEARCH):
+        for _, (cells, _, _) in islice(rows, _HEADER_SEARCH):
             names = self._names(cells)
             if self.is_header(cells):
                 if twice := [name for name in self.wanted.values() if names.count(name) > 1]:
@@ -162,7 +170,7 @@ class Columns:
         return None
 
     def _names(self, cells: list[str]) -> list[str]:
-        cells = cells[:_MOST_COLUMNS]
+        cells = cells[:MOST_COLUMNS]
         names = [self.wanted.get(column_key(cell), _read_cell(cell.strip())) for cell in cells]
         for index, cell in enumerate(cells):
             if (name := self.aliases.get(column_key(cell))) and name not in names:
@@ -180,39 +188,38 @@ def column_key(name: str) -> str:
     return re.sub(r"[\s_\-\ufeff]+", "", name).lstrip("'").casefold()
 
 
-def _split_rows(lines: Iterable[str], delimiter: str, columns: Columns) -> Iterator[_RawRow]:
-    """A stray quotation mark never swallows other rows in silence: reading stops there."""
+def _split_rows(lines: Iterable[str], delimiter: str, columns: Columns) -> Iterator[RawRow]:
+    """A stray quotation mark never swallows other rows in silence."""
     taken: list[str] = []  # the lines of the row that is being read
 
     def remembered() -> Iterator[str]:
         length = 0
-        for line in lines:
-            length = len(line) + (length if taken else 0)
-            if length > limits.MAX_ENTRY_LENGTH:
-                raise InputError(f"row {number}: its quoted cells run for over {limits.MAX_ENTRY_LENGTH:,} characters")
+        for number, line in enumerate(lines, 1):
+            if (length := len(line) + (length if taken else 0)) > limits.MAX_ENTRY_LENGTH:
+                raise InputError(f"line {number:,} is in a row of over {limits.MAX_ENTRY_LENGTH:,} characters")
             taken.append(line)
             yield line
 
-    reader, number, width = csv.reader(remembered(), delimiter=delimiter, skipinitialspace=True, strict=True), 1, 0
+    reader, width = csv.reader(remembered(), delimiter=delimiter, skipinitialspace=True, strict=True), 0
     while True:
         taken.clear()
         try:
-            rows = [next(reader)]
+            cells = next(reader)
         except StopIteration:
             return
         except csv.Error:
-            rows = [] if width else [[]]  # above the header, the delimiter may yet prove to be another
-        if (not rows or len(taken) > 1) and _are_whole_rows(taken, delimiter, width):
-            # Most programs write TSV without quoting, so there these marks are part of the text.
-            rows = [line.rstrip("\r\n").split(delimiter) for line in taken] if delimiter == "\t" else []
-        if not rows:
-            raise InputError(
-                f"row {number}: its quotation marks do not balance, so it and all the rows after it were not read; "
-                'inside a quoted cell, write " as ""'
-            )
-        width = width or (len(rows[0]) if columns.is_header(rows[0]) else 0)
-        number += len(rows)
-        yield from ((cells, ()) for cells in rows)
+            cells = None
+        if cells is not None and (len(taken) == 1 or not _are_whole_rows(taken, delimiter, width)):
+            width = width or (len(cells) if columns.is_header(cells) else 0)
+            yield RawRow(cells)
+        elif delimiter == "\t" and _are_whole_rows(taken, delimiter, width):  # most programs write TSV unquoted
+            yield from (RawRow(line.rstrip("\r\n").split(delimiter)) for line in taken)
+        elif len(taken) == 1 or (_are_whole_rows(taken, delimiter, width) and '"' not in "".join(taken[1:])):
+            yield RawRow([], fault=_UNBALANCED.format(""))
+            yield from map(RawRow, csv.reader(taken[1:], delimiter=delimiter, skipinitialspace=True))
+        else:
+            yield RawRow([], fault=_UNBALANCED.format(", so it and all the rows after it were not read"))
+            return
 
 
 def _are_whole_rows(lines: list[str], delimiter: str, width: int) -> bool:
@@ -227,16 +234,18 @@ def _are_whole_rows(lines: list[str], delimiter: str, width: int) -> bool:
 def _without_qualtrics_headers(rows: _NumberedRows) -> _NumberedRows:
     """Under its header, Qualtrics writes a row of questions and a row of internal ids."""
     first = list(islice(rows, 2))
-    for index, (_, (cells, _)) in enumerate(first):
-        if any(map(_QUALTRICS_ID.match, cells)):
+    for index, (_, row) in enumerate(first):
+        if any(map(_QUALTRICS_ID.match, row.cells)):
             return chain(first[index + 1 :], rows)
     return chain(first, rows)
 
 
 def _rows(table: _Table, sheet: str, strip: bool, has_separators: bool) -> Iterator[Row]:
     width = len(table.names)
-    for number, (cells, merged) in table.rows:
-        if any(table.names[column] for column in merged if column < width):
+    for number, (cells, merged, fault) in table.rows:
+        if fault:
+            yield Row(number, {}, sheet, fault)
+        elif any(table.names[column] for column in merged if column < width):
             yield Row(number, {}, sheet, "cells are merged across columns; unmerge them and fill in each")
         elif has_separators and "".join(cells[width:]).strip():  # in a workbook, that is a note beside the table
             fault = f"it has {len(cells)} cells under {width} columns; quote cells that hold a separator"

@@ -4,7 +4,7 @@ import shutil
 import tempfile
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime, time
 from functools import partial
@@ -21,11 +21,11 @@ from reg_core import limits
 from reg_core.errors import InputError
 from reg_core.formats.archives import open_zip
 from reg_core.formats.decoding import Opener
+from reg_core.formats.spreadsheet import MOST_COLUMNS, RawRow
 
 _UNREAD_PARTS = ("calcChain", "pivotCache", "externalLink", "drawings/", "charts/", "media/", "comments", "tables/")
 # openpyxl reads rows and strings one at a time, and holds all other XML as objects of up to a kilobyte each.
 _MOST_IN_A_ROW = 2 * 1024**2  # bytes
-_MOST_COLUMNS = 16_384
 _LIMITS = {
     "rows": limits.MAX_WORKBOOK_ROWS,
     "different texts": limits.MAX_WORKBOOK_STRINGS,
@@ -36,12 +36,10 @@ _LIMITS = {
 }
 
 _Merge = tuple[range, int]  # its columns, counted from 0, and its last row
-_Rows = Iterator[tuple[list[str], Sequence[int]]]
 
 
 @contextmanager
-def open_sheets(open_bytes: Opener) -> Iterator[list[tuple[str, _Rows]]]:
-    """Each sheet's name and rows. A row is its cells, and the columns that a merged cell runs into."""
+def open_sheets(open_bytes: Opener) -> Iterator[list[tuple[str, Iterator[RawRow]]]]:
     with tempfile.TemporaryFile() as file:  # a workbook is read out of order, which is slow inside a zip
         with open_bytes() as stream:
             shutil.copyfileobj(stream, file)
@@ -140,7 +138,7 @@ def _damage_named() -> Iterator[None]:
         raise InputError("this is not an Excel workbook, or it is damaged; save it again as .xlsx or CSV") from None
 
 
-def _rows(sheet: Any, starting: dict[int, set[_Merge]]) -> _Rows:
+def _rows(sheet: Any, starting: dict[int, set[_Merge]]) -> Iterator[RawRow]:
     """A cell that is merged with those under it counts for each of their rows."""
     with _damage_named():
         sheet.reset_dimensions()  # many programs write a wrong size
@@ -148,12 +146,12 @@ def _rows(sheet: Any, starting: dict[int, set[_Merge]]) -> _Rows:
         for number, cells in enumerate(_filled_cells(sheet), 1):
             ongoing = {merge: text for merge, text in ongoing.items() if merge[1] >= number}
             ongoing |= {merge: cells.get(merge[0].start, "") for merge in starting.pop(number, ())}
-            if number > limits.MAX_LINES or sum(len(columns) for columns, _ in ongoing) > _MOST_COLUMNS:
+            if number > limits.MAX_LINES or sum(len(columns) for columns, _ in ongoing) > MOST_COLUMNS:
                 raise ValueError("rows are numbered out of bounds, or merged cells overlap")
             if cells:
                 cells |= {columns.start: text for (columns, _), text in ongoing.items()}
             covered = [column for (columns, _), text in ongoing.items() if text and cells for column in columns[1:]]
-            yield [cells.get(column, "") for column in range(max(cells, default=-1) + 1)], covered
+            yield RawRow([cells.get(column, "") for column in range(max(cells, default=-1) + 1)], covered)
 
 
 def _filled_cells(sheet: Any) -> Iterator[dict[int, str]]:

@@ -76,6 +76,16 @@ def test_bad_files_and_rows_are_named_while_the_good_are_read(tmp_path):
     ]
 
 
+def test_a_stray_quotation_mark_costs_its_own_row_or_says_that_the_rest_was_lost(tmp_path):
+    start = 'id,title,body\n1,A,a\n2,B,"b\n3,C,c\n'
+    texts, problems = read(save(tmp_path, {"a.csv": start, "b.csv": start + '4,D,"d, e"\n5,E,e'}))
+    assert [text.id for text in texts] == ["1", "3", "1"]
+    assert [problem.split(";")[0] for problem in problems] == [
+        "a.csv, row 3: its quotation marks do not balance",
+        "b.csv, row 3: its quotation marks do not balance, so it and all the rows after it were not read",
+    ]
+
+
 def test_a_problem_is_one_printable_line(tmp_path):
     assert read(pack(tmp_path / "a.zip", {"a\n\x1b.txt": ""}))[1] == ["a.zip/a\ufffd\ufffd.txt: the text has no body"]
 

@@ -117,7 +117,7 @@ def test_a_formatted_cell_far_to_the_right_widens_no_row():
     book.active["XFD2"].number_format = "0.00"
     book.save(stream := io.BytesIO())
     with open_sheets(lambda: io.BytesIO(stream.getvalue())) as [(_, rows)]:
-        assert Counter(len(cells) for cells, _ in rows) == {2: 301}
+        assert Counter(len(row.cells) for row in rows) == {2: 301}
 
 
 def test_quotation_marks_in_tsv_never_merge_whole_rows():
@@ -128,7 +128,7 @@ def test_quotation_marks_in_tsv_never_merge_whole_rows():
 
 @pytest.mark.parametrize("end", ["", '"'])
 def test_a_stray_quotation_mark_in_csv_is_refused_with_its_row(end):
-    with pytest.raises(InputError, match=r"row 3: its quotation marks .* the rows after it were not read"):
+    with pytest.raises(InputError, match=r"row 3: its quotation marks do not balance"):
         cells(f'item,label,note\n0,a,b\n1,a,"open\n2,b,x\n3,c,y{end}\n'.encode())
 
 
