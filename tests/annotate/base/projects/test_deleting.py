@@ -1,10 +1,15 @@
+import random
+
 import pytest
+from django.db.models import QuerySet
 from django.urls import reverse
 
+from annotate.base import erasure
 from annotate.base.accounts.operator import admit, adopt_orphans
 from annotate.base.jobs.running import run_job
 from annotate.base.projects.services import create_project
 from annotate.models import Document, Job, Pool, Project
+from experiments.participants.simulation import fill
 from tests.support.studies import opened_study
 
 
@@ -29,6 +34,16 @@ def test_a_project_is_out_of_reach_at_once_and_a_job_removes_it(no_worker, proje
     assert (list(Project.objects.all()), Document.objects.count()) == ([successor], 0)
     assert Pool.objects.get() == successor.pool
     assert "is under way" not in client.get("/").text
+
+
+def test_no_transaction_deletes_more_than_a_batch(project, monkeypatch):
+    fill(opened_study(project, 6, per_item=4), random.Random(1))
+    monkeypatch.setattr(erasure, "_BATCH", 5)
+    deleted, delete = [], QuerySet.delete
+    monkeypatch.setattr(QuerySet, "delete", lambda rows: deleted.append(delete(rows)[0]))
+    erasure.delete_in_batches(Project.objects.all(), Pool.objects.all())
+    assert max(deleted) == 5 and sum(deleted) > 50
+    assert not Pool.objects.exists()
 
 
 def test_a_co_researcher_who_deletes_their_only_project_can_start_another(project, add_annotator, client_for):
