@@ -97,8 +97,12 @@ def ratings(draws: int) -> Iterator[str]:
         yield f"{size.participants:3} people, {texts} texts, {systems} systems: {gap:.2f} points {found:7.1%}"
 
 
+def six_systems(texts: int, per_item: int, per_participant: int) -> Size:
+    return shared_out(texts, 6, per_item, per_participant)
+
+
 def saving(draws: int) -> Iterator[str]:
-    ladders = list(ladders_of_texts(1000, 6, most_per_participant=45, most_per_item=1000, balance=6))
+    ladders = ladders_of_texts(1000, range(2, 1001), range(6, 46, 6), six_systems)
     proposed = propose(ladders, lambda size: gap_for(size, 5), EFFORT, difference=0.67).size
     for name, size, comparisons in (("NeuralREG, all pairs", NEURALREG, 15), ("one against five", proposed, 5)):
         yield f"{name}: {size}, cost {EFFORT.cost(size):.0f}, {size.answers / NEURALREG.answers:.0%} of the ratings"

@@ -2,17 +2,17 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
 from reg_core.errors import InputError
-from reg_core.stats.clusters import MIN_CLUSTERS
 
 MIN_PER_ITEM = 2  # agreement needs two
 MAX_PARTICIPANTS = 10_000
-_SESSION_LENGTHS = 12  # that are tried
+_FEWEST = 5  # people and texts, below which a result holds for those alone
+_SESSION_LENGTHS = 24
 # Costs are estimates. Among nearly equal ones the fewest answers win: those come from more people, in shorter sessions.
 _AS_CHEAP = 1.08
 
@@ -54,32 +54,33 @@ class Ladder:
     size: Callable[[int], Size]
 
 
-def shared_out(texts: int, items_per_text: float, per_item: int, per_participant: int) -> Size:
+def shared_out(texts: int, items_per_text: float, per_item: int, per_participant: int, most_per_text: int = 0) -> Size:
     """A study whose items are shared out. Nobody gets a text twice, so each of its answers takes another person."""
-    answers, per_participant = round(texts * items_per_text) * per_item, min(per_participant, texts)
-    participants = max(math.ceil(answers / per_participant), math.ceil(items_per_text) * per_item)
-    return Size(texts, per_item, min(per_participant, math.ceil(answers / participants)), participants, answers)
+    answers, per_participant = max(round(texts * items_per_text), 1) * per_item, min(per_participant, texts)
+    participants = max(math.ceil(answers / per_participant), (most_per_text or math.ceil(items_per_text)) * per_item)
+    return Size(texts, per_item, per_participant, participants, answers)
 
 
 def ladders_of_texts(
-    most_texts: int, items_per_text: float, most_per_participant: int, most_per_item: int, balance: int = 1
-) -> Iterator[Ladder]:
+    most_texts: int, per_item: range, per_participant: range, size_of: Callable[[int, int, int], Size]
+) -> list[Ladder]:
     """One for each length of session. Texts are added first, as they buy more than raters do.
 
-    Each person gets a multiple of `balance` items if they can, and so meets that many systems equally often.
+    `size_of` takes the numbers of texts, of people for each item and of items for each person.
     """
-    longest = max(min(most_per_participant, most_texts), 1)
-    lengths = range(balance, longest + 1, balance) or range(longest, longest + 1)
+    lengths = [length for length in per_participant if length <= most_texts] or [per_participant.start]
 
     def ladder(length: int) -> Ladder:
         def size(step: int) -> Size:
-            per_item = max(MIN_PER_ITEM, math.ceil(step / most_texts))
-            return shared_out(math.ceil(step / per_item), items_per_text, per_item, length)
+            raters = max(per_item.start, math.ceil(step / most_texts))
+            return size_of(math.ceil(step / raters), raters, length)
 
-        fewest = min(max(length, MIN_CLUSTERS), most_texts)
-        return Ladder(range(MIN_PER_ITEM * fewest, most_per_item * most_texts + 1), size)
+        fewest_texts = min(max(length, _FEWEST), most_texts)
+        return Ladder(range(per_item.start * fewest_texts, per_item[-1] * most_texts + 1), size)
 
-    return map(ladder, lengths[:: -math.ceil(len(lengths) / _SESSION_LENGTHS)])
+    # Few lengths are tried, and more of the short ones, where one more item makes a difference.
+    places = {round(len(lengths) ** (step / _SESSION_LENGTHS)) - 1 for step in range(_SESSION_LENGTHS + 1)}
+    return [ladder(lengths[place]) for place in sorted(places)]
 
 
 def ladder_of_lists(items: int, lists: int, per_participant: int) -> Ladder:
@@ -112,7 +113,7 @@ def propose(
 
     @cache
     def gap(size: Size) -> float:
-        return (detectable(size) if size.participants >= MIN_CLUSTERS else None) or math.inf
+        return (detectable(size) if size.participants >= _FEWEST else None) or math.inf
 
     def exceeds(size: Size) -> bool:
         return size.participants > (participants or MAX_PARTICIPANTS) or effort.cost(size) > (budget or math.inf)

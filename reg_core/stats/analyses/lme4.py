@@ -5,11 +5,12 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations, product
-from typing import NamedTuple
-
-import pandas as pd
+from typing import TYPE_CHECKING, NamedTuple
 
 from reg_core.formats.spreadsheet import csv_lines
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _OPENING = """\
 # The mixed model that matches regweb's table of effects. Run it beside answers.csv with: Rscript analysis.R
@@ -32,10 +33,11 @@ class Outcome(NamedTuple):
     column: str = "answer"
     success: Sequence[str] = ()
     missing: Sequence[str] = ()  # answers that are left out, as an empty one is
-    scale: str = ""  # where the rows hold several scales, the one to keep
+    where: Mapping[str, str] = {}  # the cells of the rows that hold it, such as one scale's
+    points: int | None = None  # of a scale
 
 
-def lme4_script(answers: pd.DataFrame, factors: Mapping[str, Sequence[str]], outcomes: Iterable[Outcome]) -> str:
+def lme4_script(answers: "pd.DataFrame", factors: Mapping[str, Sequence[str]], outcomes: Iterable[Outcome]) -> str:
     """A model for each outcome. `answers` are one outcome's, as `effects_report` takes them, and decide the slopes."""
     variables, lines = _variables(factors), [_OPENING.rstrip()]
     for factor, levels in factors.items():
@@ -61,8 +63,7 @@ def lme4_script(answers: pd.DataFrame, factors: Mapping[str, Sequence[str]], out
 def _fit(outcome: Outcome, is_mixed: bool) -> list[str]:
     column = f"answers[[{_in_csv(outcome.column)}]]"
     kept = f"!{column} %in% {_vector(['', *outcome.missing])}"
-    if outcome.scale:
-        kept += f" & answers$scale == {_in_csv(outcome.scale)}"
+    kept += "".join(f" & answers[[{_in_csv(name)}]] == {_in_csv(cell)}" for name, cell in outcome.where.items())
     function = ("g" if outcome.success else "") + ("lmer" if is_mixed else "lm")
     options = ", family = binomial" if outcome.success else ""
     if is_mixed:
@@ -77,7 +78,7 @@ def _fit(outcome: Outcome, is_mixed: bool) -> list[str]:
     ]
 
 
-def _slopes(answers: pd.DataFrame, group: str, variables: Mapping[str, Sequence[str]]) -> list[str] | None:
+def _slopes(answers: "pd.DataFrame", group: str, variables: Mapping[str, Sequence[str]]) -> list[str] | None:
     """The effects that vary within a participant or an item, or None if the group cannot even have an intercept."""
     members = answers[group].nunique()
     if not 1 < members < len(answers):

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from benchmarks.power import effect_power, gap_for, rating_power
+from benchmarks.power import effect_power, gap_for, rating_power, six_systems
 from reg_core.errors import InputError
 from reg_core.stats.clusters import Clusters
 from reg_core.stats.inference import sign_test
@@ -89,7 +89,7 @@ def test_too_few_people_for_their_groups_detect_nothing():
 
 def proposal(texts=500, minutes=0.4, **goal):
     return propose(
-        list(ladders_of_texts(texts, 6, 48, 1000, balance=6)),
+        ladders_of_texts(texts, range(2, 1001), range(6, 150, 6), six_systems),
         lambda size: gap_for(size, 5),
         Effort(2, minutes, 12),
         **goal,
