@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from hashlib import sha256
 from pathlib import Path
+from statistics import fmean
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import torch
@@ -18,7 +19,6 @@ from reg_core.errors import InputError
 from reg_core.formats.lines import read_json, write_json
 from reg_core.forms import referential_type
 from reg_core.neural import training
-from reg_core.neural.checkpoint import Checkpoint, weights_of
 from reg_core.neural.glove import read_glove
 from reg_core.neural.settings import Settings
 from reg_core.neural.vocabulary import Spelling, Vocabulary
@@ -32,7 +32,7 @@ AnySettings = TypeVar("AnySettings", bound=Settings)
 AnyNetwork = TypeVar("AnyNetwork", bound=nn.Module)
 Switches = Sequence[Sequence[float]]  # COPY, PRO and GEN for each word; empty for a network without a switch
 
-_VERSION = 1
+_VERSION = 2
 _DESCRIPTION, _WEIGHTS = "network.json", "weights.safetensors"
 _DECODING_BATCH = 256
 _SCORING_BATCH = 24  # slots, each with a dozen options or so
@@ -67,7 +67,7 @@ class NeuralSystem(System, Generic[AnySettings, AnyNetwork]):
         """A network whose word embeddings are `words`."""
 
     @abstractmethod
-    def _course(self, train: Sequence[Example]) -> training.Course: ...
+    def _training_set(self, train: Sequence[Example]) -> training.TrainingSet: ...
 
     @abstractmethod
     def _decode(self, slots: Sequence[Slot]) -> list[Decoded]: ...
@@ -76,7 +76,7 @@ class NeuralSystem(System, Generic[AnySettings, AnyNetwork]):
     def _score(self, slots: Sequence[Slot], expressions: Sequence[tuple[int, str]]) -> list[Scored]:
         """Score expressions, each given with the position of its slot."""
 
-    def prepare(self, train: Sequence[Example]) -> training.Course:
+    def prepare(self, train: Sequence[Example]) -> training.TrainingSet:
         """Set up an untrained network for these examples."""
         if not train:
             raise InputError("there are no references to train on")
@@ -92,18 +92,18 @@ class NeuralSystem(System, Generic[AnySettings, AnyNetwork]):
         if self.settings.embeddings:
             self.network.get_parameter("words.weight").data[rows] = vectors
         self.network.to(self._device)
-        return self._course(train)
+        return self._training_set(train)
 
     def fit(self, train: Sequence[Example], dev: Sequence[Example], on_progress: OnProgress = ignore_progress) -> None:
         def dev_accuracy() -> float:
             pairs = zip(self.predict([example.slot for example in dev]), dev, strict=True)
-            return sum(normalise(ours.text, "loose") == normalise(its.answer, "loose") for ours, its in pairs) / len(
-                dev
-            )
+            return fmean(normalise(said.text, "loose") == normalise(gold.answer, "loose") for said, gold in pairs)
 
-        course, folder = self.prepare(train), self.settings.checkpoint
-        checkpoint = Checkpoint(Path(folder), self._fingerprint(train, dev)) if folder else None
-        training.train(self.network, course, self.settings, dev_accuracy if dev else None, checkpoint, on_progress)
+        training_set, folder = self.prepare(train), self.settings.checkpoint
+        checkpoint = training.Checkpoint(Path(folder), self._fingerprint(train, dev)) if folder else None
+        training.train(
+            self.network, training_set, self.settings, dev_accuracy if dev else None, checkpoint, on_progress
+        )
 
     @torch.no_grad()
     def predict(self, slots: Sequence[Slot]) -> list[Prediction]:
@@ -121,7 +121,7 @@ class NeuralSystem(System, Generic[AnySettings, AnyNetwork]):
     def save(self, folder: Path) -> None:
         parts = {"vocabulary": asdict(self.vocabulary), "spelling": asdict(self.spelling)}
         write_json(folder / _DESCRIPTION, {"version": _VERSION, "settings": self.settings.portable(), **parts})
-        save_file(weights_of(self.network), folder / _WEIGHTS)
+        save_file(training.weights_of(self.network), folder / _WEIGHTS)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -129,7 +129,7 @@ class NeuralSystem(System, Generic[AnySettings, AnyNetwork]):
         try:
             if description["version"] > _VERSION:
                 raise InputError(f"{folder} holds a network from a later release of regweb")
-            system = cls(**description["settings"])
+            system = cls(**cls.settings_type.BEFORE_THEY_EXISTED | description["settings"])
             system.vocabulary = Vocabulary(**description["vocabulary"])
             system.spelling = Spelling(**description["spelling"])
             system.network = system._build_network()

@@ -12,10 +12,9 @@ import torch
 from torch import Tensor, nn
 
 from reg_core.neural.base import Decoded, NeuralSystem, Scored
-from reg_core.neural.declarations import NEURALREG
 from reg_core.neural.layers import BiLSTM, Layout, SequenceDropout, additive_energies, embedding, end_to_end
-from reg_core.neural.settings import Settings
-from reg_core.neural.training import Course
+from reg_core.neural.settings import NEURALREG, Settings
+from reg_core.neural.training import TrainingSet
 from reg_core.neural.vocabulary import END, UNKNOWN, Vocabulary
 from reg_core.neural.words import Piece, pieces_after, pieces_before, word_keys
 from reg_core.roles import SUBJECT
@@ -142,7 +141,7 @@ class NeuralREG(NeuralSystem[Settings, _Network]):
     def _build_network(self) -> _Network:
         return _Network(self.vocabulary, self.settings)
 
-    def _course(self, train: Sequence[Example]) -> Course:
+    def _training_set(self, train: Sequence[Example]) -> TrainingSet:
         items = [self._item(example.slot) for example in train]
         targets = [self._target(example.answer) for example in train]
 
@@ -153,7 +152,7 @@ class NeuralREG(NeuralSystem[Settings, _Network]):
             """Long expressions go together, so that most batches take few steps."""
             return sorted(random.permutation(len(items)).tolist(), key=lambda index: len(targets[index]) > 5)
 
-        return Course(len(items), order, loss)
+        return TrainingSet(len(items), order, loss)
 
     def _decode(self, slots: Sequence[Slot]) -> list[Decoded]:
         items, may_be_empty = [self._item(slot) for slot in slots], [slot.role == SUBJECT for slot in slots]

@@ -1,18 +1,22 @@
-"""What can be set on the neural systems. This module needs no torch, so forms and commands may read it."""
+"""What the neural systems need and take. This module needs no torch, so forms and commands may read it."""
 
-from dataclasses import dataclass, fields
-from typing import Any, Self
+from dataclasses import dataclass, fields, replace
+from typing import Any, ClassVar, Self
 
 from reg_core.errors import InputError
+from reg_core.systems.base import SystemInfo
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 _MAY_BE_ZERO = {"seed", "min_generated"}
-_FRACTIONS = {"dropout", "hide_rare"}
+_FRACTIONS = {"dropout", "hide_rare", "feature_dropout", "pronoun_boost"}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """NeuralREG's settings, all of which ProfileREG has too. docs/profilereg.md explains each."""
+
+    # How a saved model behaves whose file does not name these settings.
+    BEFORE_THEY_EXISTED: ClassVar[dict[str, Any]] = {}
 
     seed: int = 1
     epochs: int = 6
@@ -54,6 +58,12 @@ class Settings:
 
 @dataclass(frozen=True, kw_only=True)
 class ProfileSettings(Settings):
+    BEFORE_THEY_EXISTED: ClassVar[dict[str, Any]] = {
+        "separate_pronouns": False,
+        "features": False,
+        "pronoun_boost": 0.0,
+    }
+
     epochs: int = 4
     character_size: int = 32
     character_hidden_size: int = 50
@@ -67,6 +77,10 @@ class ProfileSettings(Settings):
     min_generated: int = 3
     hide_rare: float = 0.5
     average_steps: bool = False
+    separate_pronouns: bool = True
+    features: bool = True
+    feature_dropout: float = 0.3
+    pronoun_boost: float = 0.4
 
 
 # ProfileREG as published, with none of regweb's departures.
@@ -88,10 +102,28 @@ PAPER: dict[str, Any] = {
     "min_generated": 0,
     "hide_rare": 0.0,
     "average_steps": True,
+    "separate_pronouns": False,
+    "features": False,
+    "pronoun_boost": 0.0,
 }
 
 # For either system: a model that trains in seconds, to try things out.
 TINY: dict[str, Any] = {"epochs": 3, "embedding_size": 16, "hidden_size": 16, "batch_size": 16, "learning_rate": 0.02}
+
+NEURALREG = SystemInfo(
+    "NeuralREG with concatenative attention",
+    neural=True,
+    slow=True,
+    settings=tuple(field.name for field in fields(Settings)),
+    sizes={"tiny": TINY},
+)
+PROFILEREG = replace(
+    NEURALREG,
+    summary="ProfileREG, which copies from a profile",
+    reads_profile=True,
+    settings=tuple(field.name for field in fields(ProfileSettings)),
+    sizes={"tiny": TINY, "paper": PAPER},
+)
 
 
 def _check(name: str, value: Any, kind: type) -> None:

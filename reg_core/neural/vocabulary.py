@@ -22,16 +22,16 @@ class Vocabulary:
     generated: int  # how many can be generated
     common: int  # how many are not rare
     characters: str = ""
+    features: Sequence[str] = ()
+    pronoun_share: float = 0.0  # of the training answers
 
     @classmethod
-    def of(
-        cls, generated: Iterable[str], common: Iterable[str], rare: Iterable[str] = (), characters: str = ""
-    ) -> Self:
+    def of(cls, generated: Iterable[str], common: Iterable[str], rare: Iterable[str] = ()) -> Self:
         words, sizes = dict.fromkeys(SPECIAL_WORDS), []
         for group in (generated, common, rare):
             words |= dict.fromkeys(sorted(group))
             sizes.append(len(words))
-        return cls(list(words), sizes[0], sizes[1], characters)
+        return cls(list(words), sizes[0], sizes[1])
 
     @cached_property
     def index(self) -> dict[str, int]:

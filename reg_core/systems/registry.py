@@ -30,8 +30,8 @@ _BUILT_IN = {
 }
 # Importing these classes would load torch.
 _DECLARED_APART = {
-    "neuralreg": "reg_core.neural.declarations:NEURALREG",
-    "profilereg": "reg_core.neural.declarations:PROFILEREG",
+    "neuralreg": "reg_core.neural.settings:NEURALREG",
+    "profilereg": "reg_core.neural.settings:PROFILEREG",
 }
 _PRINT_INFO = "import sys; from reg_core.systems.registry import print_info; print_info(*sys.argv[1:])"
 

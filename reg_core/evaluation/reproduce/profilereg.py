@@ -11,7 +11,7 @@ from reg_core.evaluation.matching import Match
 from reg_core.evaluation.measures import corpus_measures, estimates
 from reg_core.evaluation.outputs import Output, read_output
 from reg_core.evaluation.reproduce import published
-from reg_core.evaluation.reproduce.runs import Run, Split, Workspace
+from reg_core.evaluation.reproduce.runs import Condition, Split, Workspace
 from reg_core.evaluation.scores import SCORE_COLUMNS, comparison_table
 from reg_core.fetch import has_published_training_contexts
 from reg_core.formats import webnlg
@@ -21,32 +21,32 @@ from reg_core.systems import Prediction
 _SPLITS: dict[Split, str] = {"original": "Original", "entity": "Entity-separated", "random": "Random"}
 _ENTITY_NAME = "entity's name"
 _AUTHORS_OUTPUT = "neuralreg, its authors' output"
-_RUNS = (
-    *(Run("original", system) for system in ("onlyname", "ferreira", "neuralreg", "profilereg")),
-    Run("original", "profilereg", "gold"),
-    *(Run("entity", system) for system in ("onlyname", "ferreira", "profilereg")),
-    *(Run("random", system) for system in ("onlyname", "ferreira", "profilereg")),
-    Run("mixed", "profilereg"),
+_CONDITIONS = (
+    *(Condition("original", system) for system in ("onlyname", "ferreira", "neuralreg", "profilereg")),
+    Condition("original", "profilereg", "gold"),
+    *(Condition("entity", system) for system in ("onlyname", "ferreira", "profilereg")),
+    *(Condition("random", system) for system in ("onlyname", "ferreira", "profilereg")),
+    Condition("mixed", "profilereg"),
 )
 
-Outputs = Mapping[Run, Output]
+Outputs = Mapping[Condition, Output]
 
 
 def reproduce_profilereg(space: Workspace) -> Report:
     if not all(webnlg.is_webnlg(space.data / split) for split in SPLITS):
         raise InputError(f"{space.data} must hold WebNLG's train, dev and test, as regweb fetch webnlg makes them")
-    outputs = {run: output for run in _RUNS if (output := space.output(run))}
+    outputs = {condition: output for condition in _CONDITIONS if (output := space.output(condition))}
     for split in _SPLITS:
         names = [Prediction(example.slot.name, "name") for example in space.test(split)]
-        outputs[Run(split, _ENTITY_NAME)] = Output(_ENTITY_NAME, names)
+        outputs[Condition(split, _ENTITY_NAME)] = Output(_ENTITY_NAME, names)
     if (path := space.data / "outputs" / "neuralreg-catt.test.txt").is_file():
         theirs = replace(read_output(path, space.test("original")), system=_AUTHORS_OUTPUT)
-        outputs[Run("original", _AUTHORS_OUTPUT)] = theirs
+        outputs[Condition("original", _AUTHORS_OUTPUT)] = theirs
     tables = [_table_2(space, outputs, "loose"), _table_2(space, outputs, "case"), _leads(space, outputs)]
     figures = []
-    if mixed := outputs.get(Run("mixed", "profilereg")):
+    if mixed := outputs.get(Condition("mixed", "profilereg")):
         tables.append(_table_4(space, mixed))
-    if random := outputs.get(Run("random", "profilereg")):
+    if random := outputs.get(Condition("random", "profilereg")):
         switch = switch_table(space.test("random"), [random], seed=space.seed, data=f"random-{space.seed}")
         tables.append(replace(switch, title="Figure 3. The switch by form, on Random"))
         figures.append(switch_figure(space.test("random"), random))
@@ -60,8 +60,8 @@ def _table_2(space: Workspace, outputs: Outputs, match: Match) -> Table:
     rows: list[dict[str, Cell]] = []
     for split, label in _SPLITS.items():
         for system in (_ENTITY_NAME, "onlyname", "ferreira", "neuralreg", _AUTHORS_OUTPUT, "profilereg"):
-            for run, output in outputs.items():
-                if (run.split, run.system) == (split, system):
+            for condition, output in outputs.items():
+                if (condition.split, condition.system) == (split, system):
                     test = space.test(split)
                     found = estimates(test, corpus_measures(test, output, match), space.seed)
                     values = {key: value if key == "accuracy" else value.value for key, value in found.items()}
@@ -72,9 +72,9 @@ def _table_2(space: Workspace, outputs: Outputs, match: Match) -> Table:
     notes = [
         "The paper's entity-separated and random splits are other draws, and a draw moves every score.",
         "Ferreira is given the corpus's own descriptions, so its scores are an upper bound.",
-        *_conditions(space, outputs),
+        *_notes(space, outputs),
     ]
-    if missing := [space.name(run) for run in _RUNS if run not in outputs]:
+    if missing := [space.name(condition) for condition in _CONDITIONS if condition not in outputs]:
         notes.append(f"Not trained yet: {', '.join(missing)}.")
     return Table(
         slug=f"table-2-{match}",
@@ -93,9 +93,9 @@ def _leads(space: Workspace, outputs: Outputs) -> Table:
     rows = [
         {**comparison_table(space.test(split), [ours, other], "loose", space.seed).rows[0], "split": label}
         for split, label in _SPLITS.items()
-        if (ours := outputs.get(Run(split, "profilereg")))
-        for run, other in outputs.items()
-        if run.split == split and run.system != "profilereg"
+        if (ours := outputs.get(Condition(split, "profilereg")))
+        for condition, other in outputs.items()
+        if condition.split == split and condition.system != "profilereg"
     ]
     return Table(
         slug="profilereg-leads",
@@ -109,15 +109,15 @@ def _leads(space: Workspace, outputs: Outputs) -> Table:
         ),
         rows=rows,
         signature=_signature(space, "loose"),
-        notes=_conditions(space, outputs),
+        notes=_notes(space, outputs),
     )
 
 
-def _conditions(space: Workspace, outputs: Outputs) -> list[str]:
+def _notes(space: Workspace, outputs: Outputs) -> list[str]:
     found = (
-        f"{_SPLITS.get(run.split, run.split.capitalize())}: {note}"
-        for run, output in outputs.items()
-        for note in overlaps(space.test(run.split, run.context), [output])
+        f"{_SPLITS.get(condition.split, condition.split.capitalize())}: {note}"
+        for condition, output in outputs.items()
+        for note in overlaps(space.test(condition.split, condition.context), [output])
     )
     return ["Every system generated its expressions: WebNLG has no options.", *dict.fromkeys(found)]
 

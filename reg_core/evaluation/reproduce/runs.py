@@ -19,10 +19,11 @@ from reg_core.systems.base import OnProgress, ignore_progress
 from reg_core.systems.model import MANIFEST
 
 Split = Literal["original", "entity", "random", "mixed"]
-Watch = Callable[[str], AbstractContextManager[OnProgress]]  # told the name of each run that has to be trained
 
 
-class Run(NamedTuple):
+class Condition(NamedTuple):
+    """One trained model behind the tables."""
+
     split: Split
     system: str
     context: Context = "names"
@@ -35,42 +36,43 @@ class Workspace:
     seed: int = 1
     settings: Mapping[str, Any] = field(default_factory=dict)  # for the neural systems
     train: bool = True  # whether to train the neural models that are missing
-    watch: Watch = lambda name: nullcontext(ignore_progress)
+    # Given the name of each model that has to be trained.
+    progress: Callable[[str], AbstractContextManager[OnProgress]] = lambda name: nullcontext(ignore_progress)
     _tests: dict[tuple[Split, Context], list[Example]] = field(default_factory=dict, init=False)
 
-    def name(self, run: Run) -> str:
-        return f"{self._split_name(run.split)}-{run.context}-{run.system}"
+    def name(self, condition: Condition) -> str:
+        return f"{self._split_name(condition.split)}-{condition.context}-{condition.system}"
 
     def test(self, split: Split, context: Context = "names") -> Sequence[Example]:
         if (split, context) not in self._tests:
             self._tests[split, context] = load_examples(self._folder(split) / "test", context)
         return self._tests[split, context]
 
-    def output(self, run: Run) -> Output | None:
-        """The run's output on its test set, or None if its model is missing and may not be trained."""
-        model, path = self.work / "models" / self.name(run), self.work / "outputs" / f"{self.name(run)}.txt"
-        data, has_epochs = self._folder(run.split), "epochs" in SYSTEMS[run.system].settings
+    def output(self, condition: Condition) -> Output | None:
+        """The model's output on its test set, or None if the model is missing and may not be trained."""
+        model, path = self.work / "models" / self.name(condition), self.work / "outputs" / f"{self.name(condition)}.txt"
+        data, has_epochs = self._folder(condition.split), "epochs" in SYSTEMS[condition.system].settings
         if not (model / MANIFEST).is_file():
             if has_epochs and not self.train:
                 return None
-            with self.watch(self.name(run)) as on_progress:
+            with self.progress(self.name(condition)) as on_progress:
                 settings = self.settings if has_epochs else {}
                 train_folder(
-                    run.system,
+                    condition.system,
                     data,
                     model,
-                    context=run.context,
+                    context=condition.context,
                     seed=self.seed,
                     settings=settings,
                     on_progress=on_progress,
                 )
         info = read_model_info(model)
         entities = set(read_lines(data / "train" / "entity.txt")) - {""}
-        if (info.system, info.context, set(info.entities)) != (run.system, run.context, entities):
+        if (info.system, info.context, set(info.entities)) != (condition.system, condition.context, entities):
             raise InputError(f"{model} was not trained on {data} as its name says: delete it to train it again")
         if not path.is_file() or path.stat().st_mtime < (model / MANIFEST).stat().st_mtime:
-            write_output(run_model(load_model(model), self.test(run.split, run.context)), path)
-        return read_output(path, self.test(run.split, run.context))
+            write_output(run_model(load_model(model), self.test(condition.split, condition.context)), path)
+        return read_output(path, self.test(condition.split, condition.context))
 
     def _split_name(self, split: Split) -> str:
         return split if split == "original" else f"{split}-{self.seed}"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 
 from reg_core.neural.profilereg.inputs import Item
-from reg_core.neural.profilereg.network import ProfileNetwork
+from reg_core.neural.profilereg.network import PRO, ProfileNetwork, Step
 from reg_core.neural.vocabulary import END, UNKNOWN
 
 # A choice; the place in the profile that it was mainly copied from, or -1; and the switch.
@@ -22,7 +22,9 @@ def decode(network: ProfileNetwork, items: Sequence[Item], may_be_empty: Sequenc
     for position in range(network.settings.max_words):
         inputs = network.decoder_inputs(encoded, slots, previous)
         _, (hidden, cell) = network.decoder(inputs[None], (hidden, cell))
-        step = network.step(encoded, slots, inputs, hidden[0])
+        step = network.step(encoded, slots, inputs, hidden[0], network.pronoun_boost if position == 0 else 0)
+        if network.settings.separate_pronouns:
+            step = _pronoun_or_not(step, network.gate == PRO)
         choices = encoded.choices[encoded.profile[slots]]
         generated = torch.cat([step.generated, torch.zeros_like(step.copied)], 1)
         probabilities = generated.scatter_add(1, choices.clamp(min=UNKNOWN), step.copied)
@@ -41,3 +43,9 @@ def decode(network: ProfileNetwork, items: Sequence[Item], may_be_empty: Sequenc
         if not len(slots):
             break
     return outputs
+
+
+def _pronoun_or_not(step: Step, pronouns: torch.Tensor) -> Step:
+    """The switch decides first, so that `it` and `they` do not split the vote against a name."""
+    wanted = step.switch[:, PRO, None] > 0.5
+    return Step(step.switch, step.generated * (pronouns == wanted), step.copied * ~wanted)

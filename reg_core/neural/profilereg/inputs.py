@@ -6,7 +6,8 @@ it is a word that can only be copied, numbered by its first place in the profile
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from reg_core.languages.english.words import ARTICLES, PRONOUNS
@@ -15,12 +16,15 @@ from reg_core.neural.vocabulary import END, SPECIAL_WORDS, UNKNOWN, Vocabulary
 from reg_core.neural.words import WORD, Piece, pieces_after, pieces_before, word_key, word_keys
 from reg_core.roles import ROLES
 from reg_core.slots import Example, Slot
+from reg_core.systems.ranker.context import place_of
+from reg_core.systems.ranker.entities import Entity
 
 PLAIN, OTHER_ENTITY, SAME_ENTITY = range(3)  # a context word's mark; the slot's own is its role
 MARKS = 3 + len(ROLES)
 SHAPES = 5 * 4  # five kinds of word, in the name or not, and in both name and profile or not
 _MAX_CHARACTERS = 16
 _COMMON = 5  # a word is rare unless this many entities use it
+_MIN_FEATURE_COUNT = 5
 
 
 class Context(NamedTuple):
@@ -42,6 +46,7 @@ class Item(NamedTuple):
     profile: Profile
     before: Context
     after: Context
+    features: list[int]
 
 
 class Reader:
@@ -50,6 +55,7 @@ class Reader:
     def __init__(self, vocabulary: Vocabulary, settings: ProfileSettings) -> None:
         self._vocabulary, self._settings = vocabulary, settings
         self._characters = {character: number for number, character in enumerate(vocabulary.characters, 1)}
+        self._features = {feature: number for number, feature in enumerate(vocabulary.features)}
         self._profiles: dict[tuple[str, str], Profile] = {}
 
     def item(self, slot: Slot) -> Item:
@@ -57,10 +63,12 @@ class Reader:
             self._profiles[slot.name, slot.profile] = self._profile(slot)
         (before, before_marks), (after, after_marks) = _contexts(slot, self._settings)
         role = 3 + ROLES.index(slot.role) if slot.role in ROLES else PLAIN  # an added role has no mark
+        features = _features(slot) if self._features else []
         return Item(
             self._profiles[slot.name, slot.profile],
             Context([*self._vocabulary.ids(before), END], [*before_marks, role]),
             Context([END, *self._vocabulary.ids(after)], [role, *after_marks]),
+            [self._features[feature] for feature in features if feature in self._features],
         )
 
     def target(self, expression: str, profile: Profile) -> list[int]:
@@ -75,13 +83,17 @@ class Reader:
         choice_of: dict[str, int] = {}
         for place, (key, word) in enumerate(zip(keys, words, strict=True)):
             choice_of.setdefault(key, word if UNKNOWN < word < generated else generated + place)
+        if self._settings.separate_pronouns:
+            # A title such as "It's Great to Be Young" is still copied whole.
+            for pronoun in (choice_of.keys() & PRONOUNS) - set(word_keys(slot.name, self._settings.fold_spelling)):
+                del choice_of[pronoun]
         shared = set(keys[:name_length]) & set(keys[name_length:])
         shapes = [
             4 * _kind(word) + 2 * (place < name_length) + (key in shared) if self._settings.word_shapes else 0
             for place, (word, key) in enumerate(zip(written, keys, strict=True))
         ]
         characters = [tuple(self._characters.get(char, UNKNOWN) for char in key[:_MAX_CHARACTERS]) for key in keys]
-        return Profile(written, words, shapes, characters, [choice_of[key] for key in keys], choice_of)
+        return Profile(written, words, shapes, characters, [choice_of.get(key, UNKNOWN) for key in keys], choice_of)
 
 
 def build_vocabulary(train: Sequence[Example], settings: ProfileSettings) -> Vocabulary:
@@ -105,12 +117,34 @@ def build_vocabulary(train: Sequence[Example], settings: ProfileSettings) -> Voc
     keep_all = settings.embeddings or not settings.min_generated
     known = in_passages | {word for word, count in entities.items() if count > 1 or keep_all}
     generated = {word for word, count in not_copied.items() if count >= settings.min_generated}
-    return Vocabulary.of(
+    vocabulary = Vocabulary.of(
         generated=generated | ARTICLES | PRONOUNS if settings.min_generated else known,
         common=(word for word in known if entities[word] >= _COMMON),
         rare=known,
-        characters="".join(sorted({character for word in entities for character in word})),
     )
+    return replace(
+        vocabulary,
+        characters="".join(sorted({character for word in entities for character in word})),
+        features=_frequent_features(train) if settings.features else [],
+        pronoun_share=sum(example.answer.lower() in PRONOUNS for example in train) / len(train),
+    )
+
+
+def _frequent_features(train: Sequence[Example]) -> list[str]:
+    counts = Counter(feature for example in train for feature in _features(example.slot))
+    return sorted(feature for feature, count in counts.items() if count >= _MIN_FEATURE_COUNT)
+
+
+def _features(slot: Slot) -> list[str]:
+    """The ranker's features of the slot's place in the discourse, and of its entity's gender and kind."""
+    entity = Slot("", slot.name, slot.profile, "", "", slot.role, (), slot.subdomain)
+    entity = replace(entity, language=slot.language, gender=slot.gender)
+    return list(dict.fromkeys([*place_of(slot).features, *_entity_features(entity)]))
+
+
+@lru_cache(maxsize=2**11)
+def _entity_features(slot: Slot) -> list[str]:
+    return Entity(slot).features
 
 
 def _profile_words(slot: Slot, settings: ProfileSettings) -> tuple[list[str], list[str], int]:

@@ -1,5 +1,6 @@
-"""ProfileREG's network (Cao and Cheung, 2019), a batch at a time. `reference.py` has the same equations plainly."""
+"""ProfileREG's network (Cao and Cheung, 2019), a batch at a time. The equations are numbered as in the paper."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from reg_core.neural.vocabulary import UNKNOWN, Vocabulary
 
 COPY, PRO, GEN = range(3)
 LEAST_PROBABILITY = 1e-12
+FEATURE_SCALE = 0.125  # a slot has some 64 features, and this keeps their sum as large as one embedding
 
 
 class Encoded(NamedTuple):
@@ -58,6 +60,7 @@ class ProfileNetwork(nn.Module):
         self.energy = nn.Linear(hidden, 1, bias=False)
         self.generate = nn.Linear(3 * hidden, vocabulary.generated)
         self.switch = nn.Linear(4 * hidden + size, 3)
+        self.features = embedding(len(vocabulary.features), hidden, scale=0) if vocabulary.features else None
         self.dropout = SequenceDropout(settings.dropout)
         gate = [PRO if word in PRONOUNS else GEN for word in vocabulary.words[: vocabulary.generated]]
         self.register_buffer("gate", torch.tensor(gate), persistent=False)
@@ -74,7 +77,8 @@ class ProfileNetwork(nn.Module):
         shown = self._shown_words()
         before = self._context(self.before_encoder, [item.before for item in items], shown)
         after = self._context(self.after_encoder, [item.after for item in items], shown)
-        start = self.dropout(self.start(torch.cat([before, after], 1)).tanh())  # equation 1
+        start = self.start(torch.cat([before, after], 1)) + self._feature_sums(items)
+        start = self.dropout(start.tanh())  # equation 1
 
         profiles = {profile: row for row, profile in enumerate(dict.fromkeys(item.profile for item in items))}
         layout = Layout([len(profile.words) for profile in profiles], device)
@@ -118,17 +122,44 @@ class ProfileNetwork(nn.Module):
         places = (encoded.choices[profiles] == previous[:, None]).to(inputs.dtype)
         return inputs + self.read_back(_pool(encoded, profiles, places / places.sum(1, keepdim=True).clamp(min=1)))
 
-    def step(self, encoded: Encoded, slots: Tensor, inputs: Tensor, states: Tensor) -> Step:
+    def step(self, encoded: Encoded, slots: Tensor, inputs: Tensor, states: Tensor, boost: float = 0) -> Step:
         """The output distribution for decoder states [steps, hidden], which need not be of one time step."""
         profiles = encoded.profile[slots]
         energies = additive_energies(encoded.keys, profiles, self.query(states), self.energy.weight[0])  # equation 2
         attention = energies.masked_fill(encoded.choices[profiles] < 0, -torch.inf).softmax(1)  # equation 3
         summary = _pool(encoded, profiles, attention)  # equation 4
-        vocabulary = self.generate(self.dropout(torch.cat([states, summary], 1))).softmax(1)  # equation 5
+        vocabulary = self._word_distribution(self.generate(self.dropout(torch.cat([states, summary], 1))))  # equation 5
         start = encoded.start.index_select(0, slots)
-        switch = self.switch(torch.cat([summary, start, states, inputs], 1)).softmax(1)  # equation 7
+        logits = self.switch(torch.cat([summary, start, states, inputs], 1))
+        switch = (logits + logits.new_tensor([0, boost, 0])).softmax(1)  # equation 7
         gates = torch.where(self.gate == PRO, switch[:, PRO, None], switch[:, GEN, None])
         return Step(switch, vocabulary * gates, attention * switch[:, COPY, None])
+
+    @property
+    def pronoun_boost(self) -> float:
+        """What decoding adds to PRO's logit at the first word. The rarer pronouns were in training, the more it is."""
+        share = self.vocabulary.pronoun_share
+        return self.settings.pronoun_boost * math.log((1 - share) / share) if 0 < share < 0.5 else 0.0
+
+    def _word_distribution(self, logits: Tensor) -> Tensor:
+        """P_voc. With `separate_pronouns` the pronouns sum to 1 and so do the rest, so PRO is a pronoun's chance."""
+        if not self.settings.separate_pronouns:
+            return logits.softmax(1)
+        pronouns = self.gate == PRO
+        return logits.masked_fill(pronouns, -torch.inf).softmax(1) + logits.masked_fill(~pronouns, -torch.inf).softmax(
+            1
+        )
+
+    def _feature_sums(self, items: Sequence[Item]) -> Tensor | float:
+        if self.features is None:
+            return 0.0
+        features = end_to_end([item.features for item in items], self.gate.device)
+        offsets = features.new_tensor([0, *(len(item.features) for item in items[:-1])]).cumsum(0)
+        weights = self.features.weight.new_full(features.shape, FEATURE_SCALE)
+        weights = nn.functional.dropout(weights, self.settings.feature_dropout, self.training)
+        return nn.functional.embedding_bag(
+            features, self.features.weight, offsets, mode="sum", per_sample_weights=weights
+        )
 
     def _shown_words(self) -> Tensor:
         """Each word's number for this batch. Training hides some rare words, to rehearse for unseen entities."""

@@ -7,12 +7,11 @@ import numpy as np
 import torch
 
 from reg_core.neural.base import Decoded, NeuralSystem, Scored
-from reg_core.neural.declarations import PROFILEREG
 from reg_core.neural.profilereg.decoding import decode
 from reg_core.neural.profilereg.inputs import Item, Profile, Reader, build_vocabulary
 from reg_core.neural.profilereg.network import ProfileNetwork
-from reg_core.neural.settings import ProfileSettings
-from reg_core.neural.training import Course
+from reg_core.neural.settings import PROFILEREG, ProfileSettings
+from reg_core.neural.training import TrainingSet
 from reg_core.neural.vocabulary import Vocabulary
 from reg_core.neural.words import word_key
 from reg_core.roles import SUBJECT
@@ -31,11 +30,11 @@ class ProfileREG(NeuralSystem[ProfileSettings, ProfileNetwork]):
     def _build_network(self) -> ProfileNetwork:
         return ProfileNetwork(self.vocabulary, self.settings)
 
-    def _course(self, train: Sequence[Example]) -> Course:
+    def _training_set(self, train: Sequence[Example]) -> TrainingSet:
         reader = Reader(self.vocabulary, self.settings)
         items = [reader.item(example.slot) for example in train]
         targets = [reader.target(example.answer, item.profile) for example, item in zip(train, items, strict=True)]
-        return Course(
+        return TrainingSet(
             size=len(items),
             order=lambda random: _in_groups(items, self.settings.group_size, random),
             loss=lambda batch: self.network.loss([items[i] for i in batch], [targets[i] for i in batch]),

@@ -6,10 +6,10 @@ import torch
 from reg_core.neural.profilereg import ProfileREG
 from reg_core.neural.profilereg.decoding import decode
 from reg_core.neural.profilereg.inputs import OTHER_ENTITY, PLAIN, SAME_ENTITY, Reader
-from reg_core.neural.profilereg.reference import plain_decode, plain_loss
 from reg_core.neural.settings import PAPER, TINY
 from reg_core.neural.vocabulary import END, UNKNOWN
 from reg_core.slots import Neighbour, Slot
+from tests.support.plain_profilereg import plain_decode, plain_loss
 
 
 def slots_of(examples):
@@ -28,6 +28,8 @@ def test_the_fast_path_gives_the_plain_loss_and_gradients(train, unseen, setting
     system.prepare(train)
     network, reader = system.network.double().eval(), Reader(system.vocabulary, system.settings)
     torch.nn.init.normal_(network.marks.weight)
+    if network.features:
+        torch.nn.init.normal_(network.features.weight)
     batch = [*train[:10], *unseen[:6], replace(unseen[0], answer="the quuxer")]
     items = [reader.item(example.slot) for example in batch]
     targets = [reader.target(example.answer, item.profile) for example, item in zip(batch, items, strict=True)]

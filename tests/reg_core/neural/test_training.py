@@ -74,8 +74,8 @@ def test_training_stops_early_and_keeps_the_best_epoch():
         weights.append(network.weight.item())
         return next(accuracies)
 
-    course = training.Course(1, lambda random: [0], lambda batch: network.weight.sum())
-    training.train(network, course, Settings(patience=2), dev_accuracy, None, lambda progress: None)
+    training_set = training.TrainingSet(1, lambda random: [0], lambda batch: network.weight.sum())
+    training.train(network, training_set, Settings(patience=2), dev_accuracy, None, lambda progress: None)
     assert len(set(weights)) == 4
     assert network.weight.item() == weights[1]
 

@@ -1,7 +1,7 @@
 """ProfileREG one example and one step at a time, as the paper writes it.
 
-It shares the network's weights and none of its batching, so the tests and the benchmark can hold the fast path
-against it. It has no dropout and hides no words.
+It shares the network's weights and none of its batching, so the tests can hold the fast path against it.
+It has no dropout and hides no words.
 """
 
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from torch import Tensor
 
 from reg_core.neural.layers import BiLSTM
 from reg_core.neural.profilereg.inputs import Context, Item
-from reg_core.neural.profilereg.network import COPY, LEAST_PROBABILITY, ProfileNetwork
+from reg_core.neural.profilereg.network import COPY, FEATURE_SCALE, GEN, LEAST_PROBABILITY, PRO, ProfileNetwork
 from reg_core.neural.vocabulary import END, UNKNOWN
 
 
@@ -28,7 +28,7 @@ def plain_loss(network: ProfileNetwork, items: Sequence[Item], targets: Sequence
 def plain_decode(network: ProfileNetwork, item: Item, may_be_empty: bool = False) -> list[int]:
     decoder, choices = _Decoder(network, item), [END]
     for position in range(network.settings.max_words):
-        probabilities = decoder.step(choices[-1])
+        probabilities = decoder.step(choices[-1], 0 if position else network.pronoun_boost, decide=True)
         probabilities[[UNKNOWN] if position or may_be_empty else [UNKNOWN, END]] = -1
         if (choice := int(probabilities.argmax())) == END:
             break
@@ -41,7 +41,8 @@ class _Decoder:
         self._network, self._profile = network, item.profile
         before = _final(network.before_encoder, self._embed(item.before))
         after = _final(network.after_encoder, self._embed(item.after))
-        self._d_c = network.start(torch.cat([before, after])).tanh()  # equation 1
+        features = sum(FEATURE_SCALE * network.features.weight[feature] for feature in item.features)
+        self._d_c = (network.start(torch.cat([before, after])) + features).tanh()  # equation 1
         self._state = self._d_c[None], self._d_c[None]
 
         spelled = [
@@ -51,7 +52,7 @@ class _Decoder:
         words = network.words(self._ids(item.profile.words)) + network.shapes(self._ids(item.profile.shapes))
         self._h = torch.cat(_both_ways(network.profile_encoder, torch.cat([words, torch.stack(spelled)], 1)), 1)
 
-    def step(self, previous: int) -> Tensor:
+    def step(self, previous: int, boost: float = 0, decide: bool = False) -> Tensor:
         """The probability of every choice, given the one before."""
         network, h, profile = self._network, self._h, self._profile
         place = previous - network.vocabulary.generated
@@ -65,7 +66,13 @@ class _Decoder:
         a = e.softmax(0)  # equation 3
         summary = a @ h  # equation 4
         p_voc = network.generate(torch.cat([s, summary])).softmax(0)  # equation 5
-        switch = network.switch(torch.cat([summary, self._d_c, s, x])).softmax(0)  # equation 7
+        logits = network.switch(torch.cat([summary, self._d_c, s, x]))
+        switch = (logits + logits.new_tensor([0, boost, 0])).softmax(0)  # equation 7
+        if network.settings.separate_pronouns:
+            pronouns = network.gate == PRO
+            p_voc = p_voc / torch.where(pronouns, p_voc[pronouns].sum(), p_voc[~pronouns].sum())
+            if decide:
+                switch[[COPY, GEN] if switch[PRO] > 0.5 else [PRO]] = 0
         generated = torch.cat([switch[network.gate] * p_voc, torch.zeros_like(a)])
         return generated.index_add(0, self._ids(profile.choices), switch[COPY] * a)
 
