@@ -18,7 +18,9 @@ Paths = Annotated[list[Path], typer.Argument(help="Files, folders or zips.")]
 Out = Annotated[Path, typer.Option(help="A .jsonl, .csv, .conllu, .xml or .zip file, or a folder.")]
 OutFormat = Annotated[
     str | None,
-    typer.Option("--format", help="jsonl, grec, xml, csv, brat, conllu or mentions. By default, --out says."),
+    typer.Option(
+        "--format", help="jsonl, grec, xml, csv, brat, conllu, conllu-files or mentions. By default, --out says."
+    ),
 ]
 InFormat = Annotated[
     str | None,
@@ -29,7 +31,7 @@ InFormat = Annotated[
 Language = Annotated[str, typer.Option(help="A code such as de or pt-BR, for the texts that name no language.")]
 
 
-class Run:
+class Conversion:
     """Writes the good texts as they come, and fails at the end if anything was skipped."""
 
     def __init__(self, items: Iterable["Text | Problem"], change: Callable[["Text"], "Text"] | None = None) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from regweb.cli.batch import InFormat, Language, Out, OutFormat, Paths, Run, protect_input
+from regweb.cli.batch import Conversion, InFormat, Language, Out, OutFormat, Paths, protect_input
 from regweb.cli.console import AsJson, Encoding, progress_bar
 
 app = typer.Typer()
@@ -26,9 +26,11 @@ def convert(
 
     protect_input(paths, out)
     with progress_bar("Converting") as advance:
-        run = Run(read_paths(paths, format=source_format, encoding=encoding, on_progress=advance, language=language))
-        run.write(out, format)
-    run.finish(out, as_json)
+        conversion = Conversion(
+            read_paths(paths, format=source_format, encoding=encoding, on_progress=advance, language=language)
+        )
+        conversion.write(out, format)
+    conversion.finish(out, as_json)
 
 
 @app.command()
@@ -55,14 +57,14 @@ def suggest(
     def marked(text: Text) -> Text:
         mentions = detector.suggest(text, trained)
         if note := detector.limit_note(mentions):
-            run.notes.append(f"{text.title} (id {text.id}): {note}")
+            conversion.notes.append(f"{text.title} (id {text.id}): {note}")
         return replace(text, mentions=mentions, annotator="", empty_gold=False)
 
     with progress_bar("Suggesting") as advance:
         items = read_paths(paths, format=source_format, encoding=encoding, on_progress=advance, language=language)
-        run = Run(items, marked)
-        run.write(out, format)
-    run.finish(out, as_json)
+        conversion = Conversion(items, marked)
+        conversion.write(out, format)
+    conversion.finish(out, as_json)
 
 
 @app.command()
@@ -85,13 +87,13 @@ def wikipedia(
     with progress_bar("Fetching") as advance:
         if profiles:
             found, problems = fetch_profiles(lines, api_url=api, contact=contact, on_progress=advance)
-            run = Run([])
-            run.problems, run.texts = problems, len(found)
+            conversion = Conversion([])
+            conversion.problems, conversion.texts = problems, len(found)
             if found:
                 write_json(out, [{"entity": title, "profile": profile} for title, profile in found.items()])
         else:
-            run = Run(
+            conversion = Conversion(
                 fetch_introductions(lines, api_url=api, contact=contact, subdomain=subdomain, on_progress=advance)
             )
-            run.write(out, None)
-    run.finish(out, as_json)
+            conversion.write(out, None)
+    conversion.finish(out, as_json)

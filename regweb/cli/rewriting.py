@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from regweb.cli.batch import InFormat, OutFormat, Paths, Run, protect_input
+from regweb.cli.batch import Conversion, InFormat, OutFormat, Paths, protect_input
 from regweb.cli.console import AsJson, Encoding, progress_bar
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def rewrite(
     run.finish(out, as_json)
 
 
-class _Rewriting(Run):
+class _Rewriting(Conversion):
     def write(self, out: Path, format: str | None) -> None:
         from reg_core.formats.lines import write_lines
 

@@ -149,14 +149,14 @@ def _head(nodes: Sequence[Node], inside: range, stated: str) -> Node | None:
     if stated.isdecimal() and len(stated) < 6 and 1 <= int(stated) <= len(inside):
         return nodes[inside[int(stated) - 1]]
     for node in map(nodes.__getitem__, inside):
-        is_word = not node.is_empty and node.token["upos"] != "PUNCT" and node.token["head"] is not None
+        is_word = not node.is_empty and node.token["upos"] != "PUNCT" and node.relation != "_"
         if is_word and not (node.parent and node.parent.index in inside):
             return node
     return None
 
 
 def _role(head: Node) -> Role:
-    """None where the file has no syntax."""
+    """Empty where the file has no syntax."""
     if head.relation == "_":
         return ""
     if head.feature("Poss") == "Yes" and head.relation in ("det", "amod", "nmod"):

@@ -180,4 +180,5 @@ def _empty_nodes(after_word: int, parent: int, zeros: Sequence[tuple[str, str]])
 
 
 def _row(number: str, form: str, misc: Sequence[str], dependency: str = "_") -> str:
-    return "\t".join([number, form, *"______", dependency, "|".join(misc) or "_"])
+    parent = "_" if "." in number else "0"  # the scorer warns of every word without one
+    return "\t".join([number, form, *"____", parent, "_", dependency, "|".join(misc) or "_"])
