@@ -18,14 +18,13 @@ from scipy.optimize import brentq
 from scipy.special import expit
 
 from reg_core.corpus import Mention, Text
-from reg_core.report import Counts
+from reg_core.report import Contrast, Measure
 from reg_core.roles import SUBJECT
 from reg_core.stats import agreement_report, choice_report, preference_report, span_report
-from reg_core.stats.analyses.reporting import Analysis
+from reg_core.stats.analyses.judgements import LOSS, TIE, WIN
+from reg_core.stats.inference import Sample
 from reg_core.stats.means import SystemMeans
 from reg_core.stats.power import Spread, detectable_difference, detectable_preference
-from reg_core.stats.preferences.head_to_head import Decided
-from reg_core.stats.preferences.judgements import LOSS, TIE, WIN
 
 TEXTS, ITEMS, PEOPLE = 100, 6, 3
 CROWD, TIES = 10, 0.25
@@ -142,11 +141,12 @@ def judgements(people: np.ndarray, taste: float, lead: float = 0) -> tuple[np.nd
 
 def preference_found(study: tuple[np.ndarray, ...], people: int) -> bool:
     """By the report's own test. It is the sign test if it is told of no people."""
-    p = Decided(*study, Analysis(Counts(participants=people or 1), resamples=0)).p_value()
+    text, person, outcome = (column[study[2] != TIE] for column in study)
+    p = Sample(text, person if people else None).majority_p(outcome == WIN)
     return p is not None and p < 0.05
 
 
-def rating_pairs(people: int, texts: int, systems: int, spread: Spread, lead: float = 0) -> list[dict[str, Any]]:
+def rating_pairs(people: int, texts: int, systems: int, spread: Spread, lead: float = 0) -> list[Contrast]:
     """A Latin square on a scale from 1 to 7, in which system 0 leads."""
     person, text = np.indices((people, texts)).reshape(2, -1)
     system = (person + text) % systems
@@ -154,8 +154,8 @@ def rating_pairs(people: int, texts: int, systems: int, spread: Spread, lead: fl
     score += random.normal(0, spread.person, people)[person]
     score += random.normal(0, spread.taste, (people, systems))[person, system]
     score += random.normal(0, spread.text, (texts, systems))[text, system]
-    answers = pd.DataFrame({"system": system, "_text": text, "_person": person})
-    return SystemMeans(answers, score.round().clip(1, 7)).pairs()
+    answers = pd.DataFrame({"system": system.astype(str), "_text": text, "_person": person})
+    return SystemMeans(answers, score.round().clip(1, 7), Measure(name="rating", scale="points")).contrasts()
 
 
 def coverage(draws: int, studies: Any = (labels, spans, choices, preferences)) -> Iterator[str]:
@@ -180,7 +180,7 @@ def false_ratings(draws: int) -> Iterator[str]:
     yield "Rating studies with any false difference after Holm's correction"
     for (people, texts, systems), uneven in product(((6, 24, 3), (10, 50, 2), (30, 12, 3), (60, 24, 6)), (0, 0.3, 0.6)):
         studies = (rating_pairs(people, texts, systems, Spread(1.3, 0.7, uneven, uneven)) for _ in range(draws))
-        found = np.mean([any(pair["p_holm"] < 0.05 for pair in pairs) for pairs in studies])
+        found = np.mean([any(pair.is_significant for pair in pairs) for pairs in studies])
         yield f"{people:3} people, {texts} texts, {systems} systems, taste and text SD {uneven:<4}{found:7.1%}"
 
 
@@ -196,7 +196,9 @@ def power(draws: int) -> Iterator[str]:
     for people, texts in ((6, 24), (20, 24), (60, 24)):
         gap = detectable_difference(texts, people, people * texts // 2, Spread.typical(7))
         assert gap
-        found = np.mean([rating_pairs(people, texts, 2, Spread.typical(7), gap)[0]["p"] < 0.05 for _ in range(draws)])
+        found = np.mean(
+            [rating_pairs(people, texts, 2, Spread.typical(7), gap)[0].is_significant for _ in range(draws)]
+        )
         yield f"{people:3} people, {texts:3} texts: {gap:.2f} points{found:13.1%}"
 
 

@@ -18,9 +18,6 @@ from reg_core.wording import count
 if TYPE_CHECKING:
     import pandas as pd
 
-_BY_SCALE = ("judge-agreement", "judge-ranking")  # the tables that are repeated for each scale
-_POOLED = "Each scale of each version counts as an item, though the ratings of one version tend to go together."
-
 
 class JudgeSource(Source):
     answer_header = HEADER
@@ -48,11 +45,8 @@ class JudgeSource(Source):
             report += Report("", headline=Headline([f"No item has an answer from both {judge} and a person."]))
         else:
             report += _compared(judge, frame)
-            for scale, rows in _scales(frame):
-                tables = _compared(judge, rows, scale).tables
-                report += Report("", [table for table in tables if table.slug.startswith(_BY_SCALE)])
         simulated = [SIMULATED_NOTE] if is_simulated(self.study) and not self.project.simulated else []
-        return report.with_note(*_cautions(judge, frame), *simulated)
+        return report.with_note(*_cautions(judge), *simulated)
 
 
 def find_judge_source(key: str) -> Source | None:
@@ -68,15 +62,19 @@ def judges_report(study: Study) -> Report:
     rows, notes, signed = [], [], []
     for judge in study.judges.order_by("pk"):
         if _has_shared_items(frame := _frame(judge)):
-            report = _compared(judge, frame)
-            test, agreement = report.table("judge-test"), report.table("judge-agreement")
-            own, theirs = (row["agreement"] for row in agreement.rows[:2])
-            rows.append({"judge": str(judge), "own": own, "people": theirs, "passes": test.rows[0]["passes"]})
-            notes += [report.headline.sentences[0], *_cautions(judge, frame)]
+            from reg_core.stats.analyses.judges import passes_cell, replacement_sentence
+
+            findings = _compared(judge, frame).findings
+            assert findings and findings.replacement
+            own, theirs = (score.estimate for score in findings.scores[:2])
+            rows.append(
+                {"judge": str(judge), "own": own, "people": theirs, "passes": passes_cell(findings.replacement)}
+            )
+            notes += [replacement_sentence(findings.replacement), *_cautions(judge)]
             signed.append(_settings(judge))
     if not rows:
         return Report("")
-    measure = agreement.columns[1]
+    measure = findings.measures[0].column
     columns = [
         Column("judge", "Judge"),
         replace(measure, key="own", label=f"{measure.label}: it and people"),
@@ -99,15 +97,9 @@ def _has_shared_items(frame: "pd.DataFrame") -> bool:
     return bool(frame["item"][is_model].isin(frame["item"][~is_model]).any())
 
 
-def _scales(frame: "pd.DataFrame") -> list[tuple[str, "pd.DataFrame"]]:
-    """Split the rows by rating scale, if the study has several."""
-    parts = [(str(scale), rows) for scale, rows in frame.groupby("scale", sort=False)]
-    return [(scale, rows) for scale, rows in parts if len(parts) > 1 and _has_shared_items(rows)]
-
-
-def _compared(judge: Judge, frame: "pd.DataFrame", about: str = "") -> Report:
+def _compared(judge: Judge, frame: "pd.DataFrame") -> Report:
     data = f"{judge.study.slug},{_settings(judge)}"
-    return stats.judge_report(frame, str(judge), level=judging_of(judge.study).level, about=about, data=data)
+    return stats.judge_report(frame, str(judge), level=judging_of(judge.study).level, data=data)
 
 
 def _settings(judge: Judge) -> str:
@@ -121,7 +113,7 @@ def _method(judge: Judge) -> str:
     )
 
 
-def _cautions(judge: Judge, frame: "pd.DataFrame") -> Iterator[str]:
+def _cautions(judge: Judge) -> Iterator[str]:
     failures = Counter(judge.answers.values_list("failure", flat=True))
     if (replies := failures.total()) < judge.questions:
         yield f"{judge} has replied to only {replies:,} of the {count(judge.questions, 'question')}."
@@ -131,5 +123,3 @@ def _cautions(judge: Judge, frame: "pd.DataFrame") -> Iterator[str]:
         yield f"{judge} gave no answer to {count(failures.total(), 'question')} ({causes}). Those items are left out."
     if judge.wording and judge.wording != wording_digest(judge.study):
         yield f"The study’s wording has changed since {judge} took it."
-    if frame["scale"].nunique() > 1:
-        yield _POOLED

@@ -139,7 +139,7 @@ class _Archive:
     files: dict[str, bytes]
 
     def has_results(self) -> bool:
-        from reg_core.stats.comparison import comparison_report
+        from reg_core.stats.analyses.comparison import comparison_report
 
         try:
             return bool(comparison_report(self.report, self.report).tables)

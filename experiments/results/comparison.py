@@ -16,7 +16,6 @@ from experiments.results.report import StudySource
 from experiments.studies.selectors import SIMULATED_NOTE
 from reg_core.errors import InputError
 from reg_core.report import Headline, Report
-from reg_core.wording import count
 
 _KEY = re.compile(r"comparison:([\w-]+):((?:zip:)?[\w-]+)")
 
@@ -42,7 +41,7 @@ class StudyComparison(Source):
         return sum(source.size() for source in self._here) + _imported_kilobytes(self.other)
 
     def build(self) -> Report:
-        from reg_core.stats.comparison import comparison_report
+        from reg_core.stats.analyses.comparison import comparison_report
 
         first, second = _findings(self.other), _findings(self.study)
         if first.report.settings.get("copied_from") == self.study.slug:
@@ -52,7 +51,7 @@ class StudyComparison(Source):
         except InputError as error:
             return Report(f"{first.name} and {second.name}", headline=Headline([f"Nothing can be compared: {error}."]))
         simulated = [f"{each.name} holds simulated answers." for each in (first, second) if _is_simulated(each.report)]
-        return report.with_note(_material_note(first, second), _size_note(first, second), *simulated)
+        return report.with_note(_material_note(first, second), *simulated)
 
     def answers(self) -> Iterator[Sequence[Any]]:
         return ((source.study.slug, *row) for source in self._here for row in answer_rows(source.study))
@@ -104,16 +103,6 @@ def _findings(run: Study | ImportedResults) -> _Findings:
 
 def _is_simulated(report: Report) -> bool:
     return SIMULATED_NOTE in report.methods
-
-
-def _size_note(first: _Findings, second: _Findings) -> str:
-    earlier, later = (_people_kept(each.report) for each in (first, second))
-    return f"After exclusions, {first.name} has {count(earlier, 'participant')} and {second.name} has {later:,}."
-
-
-def _people_kept(report: Report) -> int:
-    rows: list[Any] = [row for table in report.tables if table.slug == "participants" for row in table.rows]
-    return sum(row["participants"] - row["excluded"] for row in rows)
 
 
 def _material_note(first: _Findings, second: _Findings) -> str:

@@ -45,7 +45,7 @@ def as_numbers(cells: pd.Series, missing: Collection[str], scale_points: str) ->
     """
     markers = {"", *map(str.strip, [missing] if isinstance(missing, str) else missing)}
     first_rows = {cell: row for row, cell in cells.drop_duplicates().items() if cell not in markers}
-    words, ends = _read_points(scale_points)
+    words, ends = read_points(scale_points)
     numbers = {cell: words.get(_folded(cell)) or _number_in(cell) for cell in first_rows}
     if unread := [cell for cell, number in numbers.items() if not number]:
         raise InputError(f"row {first_rows[unread[0]]}: {_advice_on_words(unread, len(numbers), bool(words))}")
@@ -64,7 +64,7 @@ def as_numbers(cells: pd.Series, missing: Collection[str], scale_points: str) ->
     return cells.map(lambda cell: numbers.get(cell, cell))
 
 
-def _read_points(scale_points: str) -> tuple[dict[str, str], tuple[float, float] | None]:
+def read_points(scale_points: str) -> tuple[dict[str, str], tuple[float, float] | None]:
     if not scale_points.strip():
         return {}, None
     if found := _RANGE.fullmatch(scale_points):

@@ -1,12 +1,14 @@
 """What an analysis found, as typed data. Headline, tables, charts, datasheet and comparison are views of it."""
 
 import json
+import math
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, PlainSerializer
 
-from reg_core.report.table import Estimate, cell_record
+from reg_core.report.table import Column, Estimate, cell_record
 
 LEVEL = 0.05
 
@@ -49,10 +51,23 @@ class Measure(_Data):
     """One thing that was measured, such as fluency or accuracy, with the ends of its scale."""
 
     name: str
+    label: str = ""  # for readers, where the name is a key
     scale: Scale
     lowest: float | None = None
     highest: float | None = None
     has_known_ends: bool = True  # otherwise they are the lowest and highest that occurred
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        return -math.inf if self.lowest is None else self.lowest, math.inf if self.highest is None else self.highest
+
+    @property
+    def column(self) -> Column:
+        return Column(self.name, self.title, "percent" if self.scale == "share" else "decimal")
 
 
 class Score(_Data):
@@ -63,6 +78,11 @@ class Score(_Data):
     estimate: _Estimate
     n: int | None = None
     sd: float | None = None
+    tally: dict[str, int] = {}  # counts behind it, such as wins and losses
+
+    @property
+    def system(self) -> str:
+        return self.levels.get("system", "")
 
     @property
     def name(self) -> str:
@@ -99,6 +119,13 @@ class Contrast(_Data):
     p: float | None = None
     p_adjusted: float | None = None  # for the other tests of its family, if it has one
     role: Literal["", "primary", "exploratory"] = ""  # empty where no comparison was preregistered
+    tally: dict[str, int] = {}  # counts behind it, such as the first's wins and losses
+
+    @property
+    def direction(self) -> int:
+        """1 if `first` is the higher, -1 if it is the lower, and otherwise 0."""
+        gap = 0 if self.estimate.value is None else round(self.estimate.value - self.null, 9)
+        return (gap > 0) - (gap < 0)
 
     @property
     def deciding_p(self) -> float | None:
@@ -116,16 +143,16 @@ class Contrast(_Data):
             return "untested"
         if not self.is_significant:
             return "unclear"
-        return "ahead" if self.estimate.value > self.null else "behind"
+        return "ahead" if self.direction > 0 else "behind"
 
     def seen_from(self, level: str) -> "Contrast":
-        """The same comparison with `level` as its first."""
+        """The same comparison with `level` as its first. A tally has a side, and does not turn."""
         if level == self.first:
             return self
         ends = (self.estimate.value, self.estimate.high, self.estimate.low)
         value, low, high = (None if end is None else 2 * self.null - end for end in ends)
         mirrored = replace(self.estimate, value=value, low=low, high=high)
-        return self.model_copy(update={"first": self.second, "second": self.first, "estimate": mirrored})
+        return self.model_copy(update={"first": self.second, "second": self.first, "estimate": mirrored, "tally": {}})
 
 
 class Agreement(_Data):
@@ -134,16 +161,21 @@ class Agreement(_Data):
     measure: str
     coefficient: str  # such as "Krippendorff's ordinal alpha"
     estimate: _Estimate
+    items: int | None = None  # that two or more people answered
+    answers: int | None = None  # to those
 
 
 class Replacement(_Data):
-    """Whether a judge could replace a participant. All is None if that cannot be tested."""
+    """Whether a judge could replace a participant. What cannot be tested is None."""
 
     judge: str
+    items: int = 0  # that it was asked about, and people too
+    unanswered: int = 0  # of those
     people: int = 0  # who were tested
     winning_rate: float | None = None
     advantage: float | None = None
     passes: bool | None = None
+    passing_constant: str = ""  # an answer that would pass too, if a judge gave it to every item
 
 
 class Findings(_Data):
@@ -160,6 +192,19 @@ class Findings(_Data):
     def primary(self) -> Contrast | None:
         return next((contrast for contrast in self.contrasts if contrast.role == "primary"), None)
 
+    @property
+    def measure_names(self) -> list[str]:
+        return [measure.name for measure in self.measures]
+
+    @property
+    def systems(self) -> list[str]:
+        paired = (name for each in self.contrasts if each.factors == ("system",) for name in (each.first, each.second))
+        return [name for name in dict.fromkeys([*(score.system for score in self.scores), *paired]) if name]
+
+    def estimate(self, measure: str) -> Estimate:
+        """Of a measure that has one score."""
+        return self.scores_of(measure)[0].estimate
+
     def scores_of(self, measure: str) -> list[Score]:
         return [score for score in self.scores if score.measure == measure]
 
@@ -171,3 +216,23 @@ class Findings(_Data):
     def agreement_on(self, measure: str = "") -> Agreement | None:
         """The coefficient to quote for a measure, or for the first that has one."""
         return next((each for each in self.agreement if measure in ("", each.measure)), None)
+
+    def renamed(self, systems: Mapping[str, str], measures: Mapping[str, str]) -> "Findings":
+        """With other names for systems and measures. One whose new name is empty is left out."""
+
+        def changed(part: Any, system_fields: tuple[str, ...] = (), measure_field: str = "measure") -> Any:
+            names = {key: systems.get(name := getattr(part, key), name) for key in system_fields if getattr(part, key)}
+            names[measure_field] = measures.get(name := getattr(part, measure_field), name)
+            if not all(names.values()):
+                return None
+            if "system" in names:
+                names["levels"] = part.levels | {"system": names.pop("system")}
+            return part.model_copy(update=names)
+
+        parts = {
+            "measures": [changed(each, measure_field="name") for each in self.measures],
+            "scores": [changed(each, ("system",)) for each in self.scores],
+            "contrasts": [changed(each, ("first", "second")) for each in self.contrasts],
+            "agreement": [changed(each) for each in self.agreement],
+        }
+        return self.model_copy(update={key: tuple(filter(None, listed)) for key, listed in parts.items()})

@@ -6,22 +6,22 @@ from typing import TYPE_CHECKING, Any
 from reg_core.stats.marks import disagreement
 
 if TYPE_CHECKING:
-    from reg_core.stats.agreement import agreement_report as agreement_report
-    from reg_core.stats.analyses.effects import effects_file_report as effects_file_report
+    from reg_core.stats.analyses.agreement import agreement_report as agreement_report
+    from reg_core.stats.analyses.choices import choice_distribution as choice_distribution
+    from reg_core.stats.analyses.choices import choice_report as choice_report
+    from reg_core.stats.analyses.comparison import comparison_report as comparison_report
     from reg_core.stats.analyses.effects import effects_report as effects_report
+    from reg_core.stats.analyses.files import agreement_file_report as agreement_file_report
+    from reg_core.stats.analyses.files import effects_file_report as effects_file_report
+    from reg_core.stats.analyses.files import judge_file_report as judge_file_report
+    from reg_core.stats.analyses.files import preference_file_report as preference_file_report
+    from reg_core.stats.analyses.files import rating_file_report as rating_file_report
+    from reg_core.stats.analyses.identification import identification_report as identification_report
+    from reg_core.stats.analyses.judges import judge_report as judge_report
+    from reg_core.stats.analyses.preferences import preference_report as preference_report
+    from reg_core.stats.analyses.production import production_report as production_report
+    from reg_core.stats.analyses.ratings import rating_report as rating_report
     from reg_core.stats.analyses.spans import span_report as span_report
-    from reg_core.stats.choices import choice_distribution as choice_distribution
-    from reg_core.stats.choices import choice_report as choice_report
-    from reg_core.stats.comparison import comparison_report as comparison_report
-    from reg_core.stats.files import agreement_file_report as agreement_file_report
-    from reg_core.stats.files import judge_file_report as judge_file_report
-    from reg_core.stats.files import preference_file_report as preference_file_report
-    from reg_core.stats.files import rating_file_report as rating_file_report
-    from reg_core.stats.identification import identification_report as identification_report
-    from reg_core.stats.judges import judge_report as judge_report
-    from reg_core.stats.preferences import preference_report as preference_report
-    from reg_core.stats.production import production_report as production_report
-    from reg_core.stats.ratings import rating_report as rating_report
 
 _MODULES = {
     "agreement_file_report": "files",
@@ -29,8 +29,8 @@ _MODULES = {
     "choice_distribution": "choices",
     "choice_report": "choices",
     "comparison_report": "comparison",
-    "effects_file_report": "analyses.effects",
-    "effects_report": "analyses.effects",
+    "effects_file_report": "files",
+    "effects_report": "effects",
     "identification_report": "identification",
     "judge_file_report": "files",
     "judge_report": "judges",
@@ -39,7 +39,7 @@ _MODULES = {
     "production_report": "production",
     "rating_file_report": "files",
     "rating_report": "ratings",
-    "span_report": "analyses.spans",
+    "span_report": "spans",
 }
 __all__ = ["disagreement"]
 __all__ += sorted(_MODULES)
@@ -48,4 +48,4 @@ __all__ += sorted(_MODULES)
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+    return getattr(import_module(f"{__name__}.analyses.{_MODULES[name]}"), name)

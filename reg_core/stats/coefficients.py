@@ -12,7 +12,6 @@ import pandas as pd
 from scipy import sparse
 
 from reg_core.report import Estimate
-from reg_core.stats.analyses.reporting import Analysis
 from reg_core.stats.bootstrap import Codes, Floats
 from reg_core.stats.frames import size, tally
 from reg_core.stats.inference import Sample
@@ -28,7 +27,7 @@ def alpha_formula(sums: Floats) -> Floats:
 
 def coefficients(sample: Sample, items: Codes, labels: Codes) -> dict[str, Estimate]:
     """Raw agreement, alpha, and Fleiss' kappa and AC1 in Gwet's forms for unequal numbers of raters."""
-    raters, agreeing = company(items, labels)
+    raters, agreeing = agreement_by_answer(items, labels)
     shared, kinds, texts = (raters > 1) * 1.0, size(labels), sample.texts
     counts = sparse.hstack(
         [
@@ -69,7 +68,7 @@ def coefficients(sample: Sample, items: Codes, labels: Codes) -> dict[str, Estim
 
 def alpha(sample: Sample, items: Codes, labels: Codes, *, local_labels: bool = False) -> Estimate:
     """With `local_labels`, a label found in one text only (a name, say) is new each time that its text is drawn."""
-    raters, agreeing = company(items, labels)
+    raters, agreeing = agreement_by_answer(items, labels)
     shared = (raters > 1) * 1.0
     totals = tally(sample.texts, labels, size(labels), shared)
     local = ((totals > 0).sum(axis=0) <= 1) & local_labels
@@ -99,10 +98,10 @@ def numeric_alpha(sample: Sample, items: Codes, numbers: Floats, level: str) -> 
     return sample.interval(estimate, lambda: _influences(apart, shared, values**2 + 1, shared), -1, 1)
 
 
-def cohen(texts: Codes, first: Codes, second: Codes, analysis: Analysis) -> dict[str, Estimate]:
+def cohen(sample: Sample, first: Codes, second: Codes) -> dict[str, Estimate]:
     """Raw agreement and Cohen's kappa from two raters' labels for the same items."""
     first, second = np.split(np.unique(np.r_[first, second], return_inverse=True)[1], 2)
-    kinds = max(size(first), size(second))
+    kinds, texts = max(size(first), size(second)), sample.texts
     agreed = _by_text(texts, first == second, np.ones(len(texts)))
     counts = sparse.hstack([agreed, tally(texts, first, kinds), tally(texts, second, kinds)])
 
@@ -111,11 +110,11 @@ def cohen(texts: Codes, first: Codes, second: Codes, analysis: Analysis) -> dict
         chance = (sums[:, 2 : 2 + kinds] * sums[:, 2 + kinds :]).sum(axis=1) / sums[:, 1] ** 2
         return np.column_stack([observed, _beyond(observed, chance)])
 
-    draws, reason = analysis.resample(counts, formula), ONE_LABEL if len(texts) else NOTHING_SHARED
+    draws, reason = sample.resample(counts, formula), ONE_LABEL if len(texts) else NOTHING_SHARED
     return {"observed": draws.estimate(0, reason=reason), "cohen": draws.estimate(1, reason=reason)}
 
 
-def company(items: Codes, labels: Codes) -> tuple[Codes, Floats]:
+def agreement_by_answer(items: Codes, labels: Codes) -> tuple[Codes, Floats]:
     """For each answer: how many answers its item has, and the share of the others that agree with it."""
     raters = np.bincount(items)[items]
     same = pd.factorize(items * size(labels) + labels)[0]

@@ -1,9 +1,7 @@
 """Answers in long form. Every column becomes categorical, so that the arithmetic runs on whole numbers."""
 
 import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,14 +10,10 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from reg_core.errors import InputError
-from reg_core.report.cells import one_line
-from reg_core.roles import ROLES
-from reg_core.stats.analyses.reporting import ALL, MAX_GROUPS, group_name
 from reg_core.stats.bootstrap import Codes
 from reg_core.stats.clusters import NOBODY
-from reg_core.wording import count, listing, shortened
+from reg_core.wording import count
 
-BREAKDOWNS = ("subdomain", "role")
 _IDS = ("item", "text", "rater", "participant")
 _WHOLE_NUMBER = re.compile(r"[0-9]+(\.0+)?|")
 
@@ -90,32 +84,6 @@ def require_filled(frame: pd.DataFrame, column: str) -> None:
     if len(blank := frame.index[frame[column] == ""]):
         others = f", and in {count(len(blank) - 1, 'other row')}" if len(blank) > 1 else ""
         raise InputError(f"row {blank[0]}: {column!r} is empty here{others}")
-
-
-def case_note(names: Iterable[str]) -> list[str]:
-    """Names that look alike may be one name mistyped, which only the user can tell."""
-    spellings = defaultdict(list)
-    for name in sorted(names):
-        spellings[unicodedata.normalize("NFKC", one_line(name)).strip().removesuffix(".").casefold()].append(name)
-    alike = [" / ".join(variants) for variants in spellings.values() if len(variants) > 1]
-    if not alike:
-        return []
-    return [f"These differ only in letter case, encoding or a full stop, and count as different: {listing(alike)}."]
-
-
-def breakdown(frame: pd.DataFrame, columns: Sequence[str] = BREAKDOWNS) -> Iterator[tuple[str, pd.DataFrame]]:
-    """All rows, then the rows of each value of these columns, where a column has several."""
-    yield ALL, frame
-    for column in columns:
-        sizes = frame[column].value_counts().loc[lambda counts: counts > 0]
-        order = {role: place for place, role in enumerate(ROLES)} if column == "role" else {}
-        values = sorted(sizes.index[:MAX_GROUPS], key=lambda value: (order.get(value, len(order)), value))
-        for value in values if len(sizes) > 1 else ():
-            yield group_name(column, value), frame[frame[column] == value]
-
-
-def breakdown_notes(frame: pd.DataFrame) -> list[str]:
-    return [shortened(MAX_GROUPS, frame[column].nunique(), f"largest {column}s") for column in BREAKDOWNS]
 
 
 def _without_decimal_zeros(ids: pd.Categorical) -> pd.Categorical:

@@ -1,15 +1,16 @@
 """Anyone's labels and ratings: which are missing, which are numbers, and which were given twice."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from decimal import Decimal
 
 import numpy as np
 import pandas as pd
 
 from reg_core.errors import InputError
+from reg_core.formats.labels import spelled_alike
 from reg_core.stats.bootstrap import Floats
-from reg_core.stats.frames import case_note, categorical, codes, people_codes, recode, require_filled
+from reg_core.stats.frames import categorical, codes, people_codes, recode, require_filled
 from reg_core.wording import count, listing
 
 LEVELS = ("nominal", "ordinal", "interval")
@@ -23,40 +24,49 @@ _HOW_TO_DROP = "name it with --missing, or under “Missing answers” on the up
 
 def read_labels(
     frame: pd.DataFrame, group: str | None, level: str, missing: Collection[str], optional: Collection[str]
-) -> tuple[pd.DataFrame, list[str]]:
-    """The answers with `_text`, `_item` and `_person`, and `_number` above the nominal level; and notes on them."""
+) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
+    """The answers with `_text`, `_item`, `_person` and above the nominal level `_number`; the missing ones; notes."""
     if level not in LEVELS:
         raise InputError(f"{level!r} is no level of measurement; use {', '.join(LEVELS)}")
     given = categorical(frame, ["item", "rater", "label", *filter(None, [group])], list(optional))
-    answers, missing_note = without_missing(given, "label", missing)
+    given = given.assign(
+        _text=codes(given, group or "item"),
+        _item=codes(given, group or "item", "item"),
+        _person=people_codes(given["rater"]),
+    )
+    is_missing = _is_missing(given["label"], missing)
+    answers = given[~is_missing]
     for column in ("item", "rater", group or "item"):
         require_filled(answers, column)
     labels, label_notes = _as_compared(answers["label"])
-    answers = answers.assign(
-        label=labels,
-        _text=codes(answers, group or "item"),
-        _item=codes(answers, group or "item", "item"),
-        _person=people_codes(answers["rater"]),
-    )
+    answers = answers.assign(label=labels)
     if level != "nominal":
         answers["_number"] = numbers(answers["label"], f"{level} alpha needs labels that are numbers")
-    notes = [missing_note]
+    notes = []
     if answers["_item"].nunique() != answers["item"].nunique():
         notes.append("Some items' names occur in several texts; they count as a different item in each.")
     alike = [note for column in ("label", "rater", "item") for note in case_note(answers[column].unique())]
-    return answers, [*notes, *label_notes, *alike]
+    return answers, given[is_missing], [*notes, *label_notes, *alike]
 
 
 def without_missing(
     frame: pd.DataFrame, column: str, missing: Collection[str], noun: str = "label"
 ) -> tuple[pd.DataFrame, str]:
     """The rows whose cell is neither empty nor one of `missing`, and a note on the rest."""
-    markers = [missing.strip()] if isinstance(missing, str) else [marker.strip() for marker in missing]
-    is_empty, is_marked = frame[column] == "", frame[column].isin([marker for marker in markers if marker])
-    parts = [count(is_empty.sum(), f"empty {noun}")] if is_empty.any() else []
-    if is_marked.any():
-        parts.append(f"{count(is_marked.sum(), noun)} written {listing(sorted(frame[column][is_marked].unique()))}")
-    return frame[~is_empty & ~is_marked], f"Left out as missing: {' and '.join(parts)}." if parts else ""
+    is_missing = _is_missing(frame[column], missing)
+    return frame[~is_missing], missing_note(frame[column][is_missing], noun)
+
+
+def missing_note(cells: pd.Series, noun: str = "label") -> str:
+    marked = cells[cells != ""]
+    parts = [count(len(cells) - len(marked), f"empty {noun}")] if len(cells) > len(marked) else []
+    if len(marked):
+        parts.append(f"{count(len(marked), noun)} written {listing(sorted(marked.unique()))}")
+    return f"Left out as missing: {' and '.join(parts)}." if parts else ""
+
+
+def _is_missing(cells: pd.Series, missing: Collection[str]) -> pd.Series:
+    return cells.isin(["", *map(str.strip, [missing] if isinstance(missing, str) else missing)])
 
 
 def numbers(column: pd.Series, why: str) -> Floats:
@@ -117,3 +127,10 @@ def _as_compared(labels: pd.Series) -> tuple[pd.Series, list[str]]:
         return labels, [f"Not every label is a number, so these count as different: {listing(alike)}."]
     merged = pd.Series(recode(labels, lambda name: spellings[Decimal(name)][0]), index=labels.index)
     return merged, [f"Every label is a number, so these count as the same: {listing(alike)}."]
+
+
+def case_note(names: Iterable[str]) -> list[str]:
+    """Names that look alike may be one name mistyped, which only the user can tell."""
+    if not (alike := [" / ".join(sorted(spellings)) for spellings in spelled_alike(sorted(names))]):
+        return []
+    return [f"These differ only in letter case, spacing or punctuation, and count as different: {listing(alike)}."]

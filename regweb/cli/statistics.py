@@ -1,226 +1,84 @@
-"""Statistics on anyone's data."""
+"""Statistics on anyone's data: a command for each analysis of a file, made from the options that it declares."""
 
-from enum import StrEnum
+from collections.abc import Callable
+from inspect import Parameter, Signature
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
 from reg_core.errors import InputError
 from reg_core.report import Report, format_of, render
+from reg_core.stats.analyses.files import FILE_ANALYSES, FileAnalysis, Option
 from regweb.cli.console import AsJson, Encoding, print_json, say
 
 app = typer.Typer()
 
-
-class Ties(StrEnum):
-    davidson = "davidson"
-    half = "half"
-
-
-class Level(StrEnum):
-    nominal = "nominal"
-    ordinal = "ordinal"
-    interval = "interval"
-
-
-File = Annotated[Path, typer.Argument(help="A CSV, TSV or XLSX file with a row for each answer.")]
-Group = Annotated[
-    str | None, typer.Option(metavar="COLUMN", help="The column of texts, whose answers belong together.")
-]
-Seed = Annotated[int, typer.Option(min=0, help="The seed of the bootstrap.")]
-Resamples = Annotated[int, typer.Option(min=0, max=100_000, help="Bootstrap resamples; 0 gives no intervals.")]
-Missing = Annotated[
-    list[str] | None, typer.Option(metavar="TEXT", help="What marks a missing answer, such as NA. It can be repeated.")
-]
 Out = Annotated[
     Path | None, typer.Option(help="Also write the tables (.csv, .xlsx, .tex, .md, .json, .txt) or chart (.svg, .pdf).")
 ]
+More = Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")]
 
 
-def _column(what: str) -> Any:
-    return typer.Option(metavar="COLUMN", help=f"The column of {what}.")
+def _command(analysis: FileAnalysis) -> Callable[..., None]:
+    # "--scale a b" gives b as a further argument, which joins the one list that an analysis requires.
+    several = next((option.name for option in analysis.options if option.kind is list and option.is_required), "")
 
+    def run(file: Path, out: Path | None, as_json: bool, more: list[str] | None = None, **given: Any) -> None:
+        if more:
+            given[several] = [*given[several], *more]
+        report = analysis.function(file, **{name: value for name, value in given.items() if value is not None})
+        if out:
+            _write(report, out, file)
+        if as_json:
+            print_json(_summary(analysis, report))
+        else:
+            typer.echo(render(report, "text"), nl=False)  # as UTF-8, which a name may need whatever the locale
 
-@app.command()
-def agreement(
-    file: File,
-    group: Group = None,
-    item: Annotated[str, _column("items")] = "item",
-    rater: Annotated[str, _column("raters")] = "rater",
-    label: Annotated[str, _column("labels; an empty cell is a missing answer")] = "label",
-    level: Annotated[Level, typer.Option(help="What alpha takes the labels for.")] = Level.nominal,
-    missing: Missing = None,
-    wide: Annotated[bool, typer.Option("--wide", help="A row for each item, and a column for each rater.")] = False,
-    seed: Seed = 1,
-    resamples: Resamples = 1000,
-    encoding: Encoding = "utf-8",
-    out: Out = None,
-    as_json: AsJson = False,
-) -> None:
-    """Raw agreement, Krippendorff's alpha, Fleiss' and Cohen's kappa and Gwet's AC1, with intervals."""
-    from reg_core.stats import agreement_file_report
-
-    report = agreement_file_report(
-        file,
-        item=item,
-        rater=rater,
-        label=label,
-        group=group,
-        level=level.value,
-        missing=missing or (),
-        wide=wide,
-        encoding=encoding,
-        seed=seed,
-        resamples=resamples,
-    )
-    _write(report, out, file)
-    if not as_json:
-        return _show(report)
-    record = report.to_record()
-    table = record["tables"][0]
-    overall = {key: cell for key, cell in table["rows"][0].items() if key != "group"}
-    return print_json({**overall, "notes": table["notes"], "signature": table["signature"], "report": record})
-
-
-@app.command()
-def preferences(
-    file: File,
-    group: Group = None,
-    ties: Annotated[Ties, typer.Option(help="Davidson's model of ties, or a tie as half a win.")] = Ties.davidson,
-    left: Annotated[str, _column("systems shown on the left")] = "left",
-    right: Annotated[str, _column("systems shown on the right")] = "right",
-    winner: Annotated[str, _column("winners: left, right or tie")] = "winner",
-    item: Annotated[str | None, _column("items, for agreement between participants")] = None,
-    participant: Annotated[str | None, _column("participants")] = None,
-    seed: Seed = 1,
-    resamples: Resamples = 1000,
-    encoding: Encoding = "utf-8",
-    out: Out = None,
-    as_json: AsJson = False,
-) -> None:
-    """Tests between systems, a Bradley-Terry ranking, agreement and side bias from pairwise judgements."""
-    from reg_core.stats import preference_file_report
-
-    report = preference_file_report(
-        file,
-        left=left,
-        right=right,
-        winner=winner,
-        group=group,
-        item=item,
-        participant=participant,
-        ties=ties.value,
-        encoding=encoding,
-        seed=seed,
-        resamples=resamples,
-    )
-    _write(report, out, file)
-    if not as_json:
-        return _show(report)
-    record = report.to_record()
-    ranking = next(table for table in record["tables"] if table["slug"] == "ranking")
-    systems = [_flat(row, "score") for row in ranking["rows"]]
-    return print_json(
-        {"systems": systems, "notes": ranking["notes"], "signature": ranking["signature"], "report": record}
-    )
-
-
-@app.command()
-def ratings(
-    file: File,
-    scale: Annotated[list[str], typer.Option(metavar="COLUMN...", help="The column of each scale's ratings.")],
-    more_scales: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
-    participant: Annotated[str, _column("participants")] = "participant",
-    text: Annotated[str, _column("texts")] = "text",
-    system: Annotated[str, _column("systems")] = "system",
-    missing: Missing = None,
-    encoding: Encoding = "utf-8",
-    out: Out = None,
-    as_json: AsJson = False,
-) -> None:
-    """Each system's mean rating and the differences between systems, allowing for participants and texts."""
-    from reg_core.stats import rating_file_report
-
-    scales = list(dict.fromkeys([*scale, *(more_scales or ())]))
-    report = rating_file_report(
-        file, scales, participant=participant, text=text, system=system, missing=missing or (), encoding=encoding
-    )
-    _write(report, out, file)
-    if not as_json:
-        return _show(report)
-    record = report.to_record()
-    means, pairs, agreement = record["tables"][:3]
-    by_scale = [
-        {
-            "name": row["scale"],
-            "alpha": row["alpha"],
-            "systems": [_flat(mean, "mean") for mean in means["rows"] if mean["scale"] == row["scale"]],
-            "pairs": [_flat(pair, "difference") for pair in pairs["rows"] if pair["scale"] == row["scale"]],
-        }
-        for row in agreement["rows"]
+    file = Annotated[Path, typer.Argument(help=f"A CSV, TSV or XLSX file. {analysis.about}")]
+    parameters = [
+        _parameter("file", file, Parameter.empty),
+        *([_parameter("more", More, None)] if several else []),
+        *map(_option, analysis.options),
+        _parameter("encoding", Encoding, "utf-8"),
+        _parameter("out", Out, None),
+        _parameter("as_json", AsJson, False),
     ]
-    return print_json({"scales": by_scale, "notes": means["notes"], "signature": means["signature"], "report": record})
+    command: Any = run
+    command.__signature__ = Signature(parameters)
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
 
 
-@app.command()
-def judges(
-    file: File,
-    judge: Annotated[str, typer.Option(metavar="RATER", help="The model that might stand in for a person.")],
-    epsilon: Annotated[
-        float,
-        typer.Option(min=0, max=1, help="The judge's head start for being cheaper: 0.1 for a crowd, 0.2 for experts."),
-    ] = 0.1,
-    level: Annotated[Level, typer.Option(help="Labels agree or not; numbers are nearer or further.")] = Level.nominal,
-    group: Group = None,
-    item: Annotated[str, _column("items")] = "item",
-    rater: Annotated[str, _column("raters")] = "rater",
-    label: Annotated[str, _column("labels")] = "label",
-    missing: Missing = None,
-    encoding: Encoding = "utf-8",
-    out: Out = None,
-    as_json: AsJson = False,
-) -> None:
-    """Whether a model could replace one of the human raters, by the alternative annotator test."""
-    from reg_core.stats import judge_file_report
+def _parameter(name: str, annotation: Any, default: Any) -> Parameter:
+    return Parameter(name, Parameter.KEYWORD_ONLY, annotation=annotation, default=default)
 
-    report = judge_file_report(
-        file,
-        judge,
-        item=item,
-        rater=rater,
-        label=label,
-        group=group,
-        level=level.value,
-        epsilon=epsilon,
-        missing=missing or (),
-        encoding=encoding,
+
+def _option(option: Option) -> Parameter:
+    is_list = option.kind is list
+    kind: Any = Literal[tuple(option.choices)] if option.choices else list[str] if is_list else option.kind
+    default = None if is_list and not option.is_required else option.default
+    is_labelled = option.label and not option.choices
+    hints = [f"{option.label}." if is_labelled else "", option.help, "It can be repeated." if is_list else ""]
+    described = typer.Option(
+        f"--{option.flag or option.name.replace('_', '-')}",
+        help=" ".join(filter(None, hints)),
+        metavar=option.metavar or None,
+        show_default=bool(default),
+        min=option.bounds[0],
+        max=option.bounds[1],
     )
-    _write(report, out, file)
-    if not as_json:
-        return _show(report)
-    record = report.to_record()
-    table = record["tables"][0]
-    (row,) = table["rows"]
-    result = {"winning_rate": row["winning_rate"], "advantage": row["advantage"], "passes": row["passes"] == "Yes"}
-    if not row["people"]:
-        result = dict.fromkeys(result)
-    return print_json({**result, "notes": table["notes"], "signature": table["signature"], "report": record})
+    return _parameter(option.name, Annotated[kind, described], default)
 
 
-def _flat(row: dict[str, Any], key: str) -> dict[str, Any]:
-    """The row with the estimate under `key` as its bare value, beside `low` and `high`."""
-    interval = {part: value for part, value in row[key].items() if part != "value"}
-    return {**row, key: row[key]["value"], **interval}
+def _summary(analysis: FileAnalysis, report: Report) -> dict[str, Any]:
+    assert report.findings
+    notes = list(dict.fromkeys(note for table in report.tables for note in table.notes))
+    about = {"notes": notes, "signature": report.tables[0].signature, "report": report.to_record()}
+    return analysis.summary(report.findings) | about
 
 
-def _show(report: Report) -> None:
-    typer.echo(render(report, "text"), nl=False)  # as UTF-8, which a name may need whatever the locale
-
-
-def _write(report: Report, out: Path | None, file: Path) -> None:
-    if out is None:
-        return
+def _write(report: Report, out: Path, file: Path) -> None:
     if out.exists() and out.samefile(file):
         raise InputError(f"{out} holds the answers; write the tables to another file")
     if (suffix := out.suffix.lower()) not in (".svg", ".pdf"):
@@ -230,3 +88,7 @@ def _write(report: Report, out: Path | None, file: Path) -> None:
     else:
         raise InputError(f"{out}: this report has no chart")
     say(f"Wrote {out}.")
+
+
+for each in FILE_ANALYSES.values():
+    app.command(each.name, help=each.function.__doc__)(_command(each))

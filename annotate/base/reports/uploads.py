@@ -8,10 +8,9 @@ from django.core.files.storage import default_storage
 from django.urls import reverse
 
 from annotate.base import jobs
-from annotate.base.reports.forms import FORMS
 from annotate.base.storage import stored_folder
 from annotate.models import Job, StoredReport
-from reg_core import stats
+from reg_core.stats.analyses.files import FILE_ANALYSES
 
 
 class Analysis(NamedTuple):
@@ -29,7 +28,7 @@ def analyses_of(user: User) -> list[Analysis]:
     own_jobs = jobs.jobs_of(analyse_upload).filter(user=user).order_by("-pk")
     analyses = {_key(job): Analysis(_key(job), job.label, job) for job in own_jobs}
     for key in StoredReport.objects.filter(user=user).order_by("-pk").values_list("key", flat=True):
-        analyses.setdefault(key, Analysis(key, FORMS[key.partition(":")[0]].title, None))
+        analyses.setdefault(key, Analysis(key, FILE_ANALYSES[key.partition(":")[0]].title, None))
     return list(analyses.values())
 
 
@@ -47,7 +46,7 @@ def delete_analysis(user: User, key: str) -> bool:
 
 @jobs.named("analyse_upload")
 def analyse_upload(watch: jobs.Watch, kind: str, folder: str, options: dict[str, Any]) -> jobs.Outcome:
-    analyse = getattr(stats, FORMS[kind].function)
+    analyse = FILE_ANALYSES[kind].function
     with stored_folder(folder) as files:
         (file,) = files.iterdir()
         report = analyse(file.read_bytes(), data=file.name, **options)

@@ -6,11 +6,12 @@ from annotate.base import jobs
 from annotate.base.access import require_researcher, signed_in
 from annotate.base.forms import posted
 from annotate.base.once import once
-from annotate.base.reports.forms import FORMS
+from annotate.base.reports.forms import AnswersForm
 from annotate.base.reports.store import Shown
 from annotate.base.reports.uploads import analyse_upload, analyses_of, delete_analysis
 from annotate.base.storage import store_uploads
 from annotate.models import StoredReport
+from reg_core.stats.analyses.files import FILE_ANALYSES
 
 
 @once
@@ -23,19 +24,18 @@ def analyses(request: HttpRequest) -> HttpResponse:
         else:
             messages.info(request, "That analysis had already been deleted.")
         return redirect("analyses")
-    kinds = [(kind, form.title, form.question) for kind, form in FORMS.items()]
-    return render(request, "reports/analyses.html", {"kinds": kinds, "analyses": analyses_of(user)})
+    return render(request, "reports/analyses.html", {"kinds": FILE_ANALYSES.values(), "analyses": analyses_of(user)})
 
 
 @once
 def analyse(request: HttpRequest, kind: str) -> HttpResponse:
     user = signed_in(request)
     require_researcher(user)
-    form = FORMS[kind](posted(request), request.FILES or None)
+    form = AnswersForm(FILE_ANALYSES[kind], posted(request), request.FILES or None)
     if form.is_valid():
-        file = form.cleaned_data.pop("file")
-        label, folder = f"{form.title} in {file.name}", store_uploads(None, [file])
-        job = jobs.start(analyse_upload, label, None, user, kind=kind, folder=folder, options=form.cleaned_data)
+        file = form.cleaned_data["file"]
+        label, folder = f"{form.analysis.title} in {file.name}", store_uploads(None, [file])
+        job = jobs.start(analyse_upload, label, None, user, kind=kind, folder=folder, options=form.options())
         return redirect(job)
     return render(request, "reports/analyse.html", {"form": form})
 

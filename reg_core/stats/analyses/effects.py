@@ -10,7 +10,6 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from reg_core.errors import InputError
-from reg_core.formats.answers import Source, named, read_experiment_file
 from reg_core.report import (
     Column,
     Contrast,
@@ -95,35 +94,6 @@ def effects_report(
         factors=levels,
     )
     return report.with_note(*note)
-
-
-def effects_file_report(
-    source: Source,
-    outcome: str,
-    factors: Sequence[str],
-    *,
-    success: str = "",
-    participant: str = "participant",
-    text: str = "text",
-    missing: Collection[str] = (),
-    scale_points: str = "",
-    encoding: str = "utf-8",
-    data: str = "",
-) -> Report:
-    """`effects_report` for a path or a file's bytes. `outcome`, `factors`, `participant` and `text` name columns."""
-    with named(source, data) as data:
-        frame, notes, _ = read_experiment_file(
-            source,
-            outcome,
-            factors,
-            success=success,
-            participant=participant,
-            text=text,
-            missing=missing,
-            scale_points=scale_points,
-            encoding=encoding,
-        )
-        return effects_report(frame, outcome, factors, success=success, missing=missing, data=data).with_note(*notes)
 
 
 def effects_record(findings: Findings) -> dict[str, Any]:

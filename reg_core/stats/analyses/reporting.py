@@ -17,21 +17,26 @@ from reg_core.report import (
     Figure,
     Findings,
     Headline,
+    Primary,
     Report,
+    Score,
     Series,
     Table,
+    in_words,
     signature,
 )
-from reg_core.report.findings import LEVEL
+from reg_core.roles import ROLES
 from reg_core.stats import bootstrap
 from reg_core.stats.clusters import MIN_CLUSTERS, NOBODY
 from reg_core.stats.inference import Method, Sample
+from reg_core.stats.labels import case_note
 from reg_core.version import VERSION
-from reg_core.wording import count, in_prose
+from reg_core.wording import count, in_prose, shortened
 
 Row = Mapping[str, Cell]
 
 ALL = "All"
+BREAKDOWNS = ("subdomain", "role")
 GROUP = Column("group", "Group")
 TEXTS = Column("texts", "Texts", "count")
 SLOTS = Column("slots", "Slots", "count")
@@ -40,6 +45,7 @@ P = Column("p", "p", "p")
 P_HOLM = Column("p_holm", "Holm's p", "p")
 MAX_GROUPS = 30
 MAX_LEAD_ROWS = 10  # of the chart that has to fit beside the headline
+_PRIMARY = "The preregistered comparison was tested by itself, with no correction, and all others are exploratory."
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,7 +145,7 @@ class Analysis:
         """`intervals` is the methods' sentence on them, where the usual one would not be true."""
         kept = [table for table in tables if table]
         method = (intervals or self._interval_method) if any(_has_intervals(table.rows) for table in kept) else ""
-        closing = [method, f"Statistics were computed with regweb {VERSION}."]
+        closing = [method, _PRIMARY if findings.primary else "", f"Statistics were computed with regweb {VERSION}."]
         settings = {"seed": self.seed, "resamples": self.resamples, "resampled_by": self.unit, **settings}
         return Report(title, kept, figures, [*filter(None, [*methods, *closing])], settings, headline, findings)
 
@@ -213,20 +219,31 @@ def p_in_words(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
-def is_significant(p: Cell) -> bool:
-    return isinstance(p, float) and p < LEVEL
+def breakdown(frame: pd.DataFrame, columns: Sequence[str] = BREAKDOWNS) -> Iterator[tuple[str, pd.DataFrame]]:
+    """All rows, then the rows of each value of these columns, where a column has several."""
+    yield ALL, frame
+    for column in columns:
+        sizes = frame[column].value_counts().loc[lambda counts: counts > 0]
+        order = {role: place for place, role in enumerate(ROLES)} if column == "role" else {}
+        values = sorted(sizes.index[:MAX_GROUPS], key=lambda value: (order.get(value, len(order)), value))
+        for value in values if len(sizes) > 1 else ():
+            yield group_name(column, value), frame[frame[column] == value]
+
+
+def breakdown_notes(frame: pd.DataFrame) -> list[str]:
+    return [shortened(MAX_GROUPS, frame[column].nunique(), f"largest {column}s") for column in BREAKDOWNS]
 
 
 def group_name(column: str, value: str) -> str:
     return f"{column.capitalize()}: {value or '(none)'}"
 
 
-def lead_sentence(contrasts: Sequence[Contrast], everyone: bool = True) -> str:
-    """Which systems one system is shown to beat, from its contrasts. `everyone` says that these are all the others."""
+def lead_sentence(contrasts: Sequence[Contrast]) -> str:
+    """Which systems one system is shown to beat, from its contrasts."""
     beaten = [each.second for each in contrasts if each.verdict == "ahead"]
     level = [each.second for each in contrasts if each.verdict != "ahead"]
     corrected = " after Holm's correction" if any(each.deciding_p != each.p for each in contrasts) else ""
-    is_many = everyone and len(contrasts) > 2
+    is_many = len(contrasts) > 2
     if all(each.verdict == "untested" for each in contrasts):
         return "The data are too few or too alike to test the difference." if contrasts else ""
     if not level:
@@ -242,3 +259,73 @@ def verdict_sentence(contrast: Contrast) -> str:
     corrected = " after Holm's correction" if contrast.deciding_p != contrast.p else ""
     significant = "significant" if contrast.is_significant else "not significant"
     return f"The difference is {significant} ({p_in_words(contrast.deciding_p)}{corrected})."
+
+
+def leaders(scores: Sequence[Score]) -> list[str]:
+    """The best of `scores`, and any that are level with it."""
+    values = [None if score.estimate.value is None else round(score.estimate.value, 9) for score in scores]
+    return [score.name for score, value in zip(scores, values, strict=True) if value == values[0]]
+
+
+def planned(primary: Primary | None, measures: Sequence[str]) -> Primary | None:
+    """The primary comparison with its measure named: the first, unless it names another of several."""
+    if not primary or (primary.measure and len(measures) > 1):
+        return primary
+    return primary.model_copy(update={"measure": measures[0]})
+
+
+def with_primary_first(sentences: list[str], findings: Findings, primary: Primary | None) -> list[str]:
+    """The headline of a preregistered study answers its own question, whatever else it found. The basis stays last."""
+    if not primary or not findings.counts.answers:
+        return sentences
+    rest = "Every other comparison is exploratory."
+    if not (contrast := findings.primary) or contrast.estimate.value is None:
+        return [
+            f"The preregistered comparison, of {primary.first} with {primary.second}, cannot be made yet.",
+            rest,
+            sentences[-1],
+        ]
+    if contrast.direction < 0:
+        contrast = contrast.seen_from(contrast.second)
+    first, second, estimate = contrast.first, contrast.second, contrast.estimate
+    if contrast.null:
+        finding = f"{first} was preferred to {second} in {in_words(estimate, 'percent', 'of decided judgements')}"
+    elif contrast.scale == "share":
+        finding = f"{first} leads {second} by {in_words(estimate, 'percent', 'of answers')}"
+    else:
+        finding = f"{first} leads {second} by {in_words(estimate, unit='points')} for {contrast.measure}"
+    return [f"In the preregistered comparison, {finding}.", f"{verdict_sentence(contrast)} {rest}", sentences[-1]]
+
+
+def spelling_cautions(systems: Iterable[str]) -> list[Caution]:
+    return [Caution(kind="spelling", text=note) for note in case_note(systems)]
+
+
+def contrasts_table(findings: Findings, analysis: Analysis, what: str, by: Column | None = None) -> Table:
+    """The differences between systems in `what`. `by` is the column for their measures, if they need one."""
+
+    def row(contrast: Contrast) -> Row:
+        names = ({by.key: contrast.measure} if by else {}) | {"first": contrast.first, "second": contrast.second}
+        tests = {"se": contrast.se, "p": contrast.p, "p_holm": contrast.p_adjusted}
+        return {**names, "difference": contrast.estimate, **tests, **role_cell(contrast)}
+
+    gap = [Column("difference", "Difference", "decimal", 2), Column("se", "Standard error", "decimal")]
+    if any(contrast.scale == "share" for contrast in findings.contrasts):
+        gap = [Column("difference", "Difference", "percent")]
+    columns = [*filter(None, [by]), Column("first", "System"), Column("second", "Against"), *gap, P, P_HOLM]
+    return analysis.table(
+        "pairs",
+        "Differences between systems",
+        f"The first system's {what} less the second's. A Holm's p under 0.05 says that the gap is more than chance.",
+        [*columns, *role_columns(findings.contrasts)],
+        map(row, sorted(findings.contrasts, key=lambda contrast: contrast.role != "primary")),
+        [f"Holm's correction is made within each {by.key}, and the intervals are not corrected." if by else ""],
+    )
+
+
+def role_columns(contrasts: Iterable[Contrast]) -> list[Column]:
+    return [Column("role", "Comparison")] if any(contrast.role for contrast in contrasts) else []
+
+
+def role_cell(contrast: Contrast) -> Row:
+    return {"role": contrast.role.capitalize()} if contrast.role else {}

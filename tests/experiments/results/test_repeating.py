@@ -148,7 +148,7 @@ def test_a_frozen_zip_can_be_run_again(elsewhere, kind):
     open_study(copy := import_study(FROZEN / f"v1-{kind}.zip", elsewhere))
     assert play(copy, random.Random(1)).answered == 3
     assert (
-        "the very same texts and items" in StudyComparison(copy, copy.imported_results.get()).build().headline.notes[0]
+        "the very same texts and items" in StudyComparison(copy, copy.imported_results.get()).build().headline.notes[1]
     )
 
 
@@ -158,8 +158,8 @@ def test_a_zip_of_the_first_release_can_be_compared_with_but_not_repeated(projec
     with pytest.raises(InputError, match=r"lacks material\.json and study\.toml"):
         import_study(file, project)
     report = StudyComparison(study, import_results(file, study)).build()
-    assert report.table("both-scores").rows and "is not known" in report.headline.notes[0]
-    assert report.headline.notes[1] == f"After exclusions, {kind} (zip) has 2 participants and pilot has 2."
+    assert report.table("both-scores").rows and "is not known" in report.headline.notes[1]
+    assert report.headline.notes[0] == f"After exclusions, {kind} (zip) has 2 participants and pilot has 2."
 
 
 def test_a_large_zip_is_read_by_a_worker(client_for, researcher, project, elsewhere, settings):

@@ -18,7 +18,7 @@ def test_labels_stay_text_and_an_empty_cell_is_missing():
 
 def test_ids_of_items_that_only_look_alike_are_named():
     notes = agreement_file_report(table(rows=[("1", "a", "x"), ("１", "b", "x")])).tables[0].notes
-    assert "These differ only in letter case, encoding or a full stop, and count as different: 1 / １." in notes
+    assert "These differ only in letter case, spacing or punctuation, and count as different: 1 / １." in notes
 
 
 def test_files_as_people_save_them(tmp_path):
@@ -142,7 +142,7 @@ def test_a_double_submit_counts_once_but_the_other_order_counts_too():
     source = csv("participant,item,left,right,winner", "p,1,x,y,left", "p,1,x,y,left", "p,1,y,x,left")
     named, unnamed = preference_file_report(source, item="item"), preference_file_report(source)
     assert outcomes(named) == ("x", 1, 0, 1) and "participant p on item 1" in " ".join(named.headline.notes)
-    assert outcomes(unnamed) == ("x", 2, 0, 1) and "--item" in unnamed.table("ranking").notes[-1]
+    assert outcomes(unnamed) == ("x", 2, 0, 1) and "--item" in unnamed.headline.notes[0]
 
 
 def test_an_accent_is_the_same_composed_or_not():

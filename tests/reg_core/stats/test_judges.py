@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from reg_core.errors import InputError
-from reg_core.stats import judge_file_report, judge_report
+from reg_core.stats import agreement_report, judge_file_report, judge_report
 
 
 def crowd(judge_skill, items=90):
@@ -58,13 +58,6 @@ def test_agreement_is_with_the_people_alone():
     assert [row["agreement"].value for row in rows] == pytest.approx([with_people, among, with_people - among])
 
 
-def test_ratings_are_ranked_and_reports_on_two_scales_add_up():
-    first, second = (judge_report(crowd(1), "llm", level="interval", about=name) for name in ("Fluency", "流畅度"))
-    assert [row["name"] for row in first.table("judge-ranking-fluency").rows] == ["good", "poor"]
-    assert first.headline.sentences[1].endswith("It ranks the 2 systems as people do.")
-    assert len({table.slug for table in (first + second).tables}) == 2 * len(first.tables)
-
-
 def test_a_judge_that_always_picks_the_left_passage():
     orders = [("A", "B"), ("B", "A")]
     rows = [(item, who, "A" if item % 4 else "B", *orders[item % 2]) for item in range(40) for who in "abc"]
@@ -87,3 +80,37 @@ def test_too_few_items_or_people_give_no_verdict(raters):
 def test_an_unknown_judge_is_refused_with_the_known_ones():
     with pytest.raises(InputError, match="no rater is called 'gpt'; there are llm, other"):
         judge_report(crowd(1), "gpt")
+
+
+def test_ratings_are_ranked_on_each_scale():
+    frame = crowd(1)
+    report = judge_report(frame.assign(scale=np.where(frame["item"] % 2, "Fluency", "流畅度")), "llm", level="interval")
+    assert [row["name"] for row in report.table("judge-ranking-fluency").rows] == ["good", "poor"]
+    assert report.headline.sentences[1].endswith("It ranks the 2 systems as people do.")
+    assert len({table.slug for table in report.tables}) == len(report.tables) == 8
+
+
+@pytest.mark.parametrize(("refused", "passes"), [(2, True), (22, False), (107, False), (216, False)])
+def test_refusals_count_against_a_judge(refused, passes):
+    frame = crowd(1, items=216).reset_index(drop=True).astype({"label": object})
+    whole = judge_report(frame, "llm", resamples=0).findings.replacement
+    frame.loc[(frame["rater"] == "llm") & (frame["item"] < refused), "label"] = ""
+    report = judge_report(frame, "llm", resamples=0)
+    found = report.findings.replacement
+    assert (found.unanswered, found.items, found.passes) == (refused, 216, passes)
+    assert found.advantage < whole.advantage and report.has_caution("incomplete")
+    assert ("could replace" in report.headline.sentences[0]) == passes
+
+
+def test_the_answers_and_the_people_that_it_rests_on_are_the_same_ones():
+    frame = crowd(1, items=20)
+    alone = [(item, f"p{item}", "human", 1, "good") for item in range(20, 34)]
+    asked = [(item, "llm", "model", 1, "good") for item in range(20, 34)]
+    report = judge_report(pd.concat([frame, pd.DataFrame(alone + asked, columns=frame.columns)]), "llm")
+    assert report.headline.sentences[-1] == "This rests on 80 answers by 4 participants on 20 items."
+
+
+def test_agreement_keeps_models_apart_from_people():
+    frame = crowd(0)
+    mixed, people = (agreement_report(each) for each in (frame, frame[frame["kind"] == "human"]))
+    assert mixed.findings == people.findings and "Left out as models: llm, other." in mixed.headline.notes[0]

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 
 from reg_core.errors import InputError
-from reg_core.stats import preference_file_report, preference_report
+from reg_core.stats import comparison_report, preference_file_report, preference_report
 
 WINNERS = {">": "left", "=": "tie", "<": "right", "~": "identical"}
 GAMES = st.lists(st.tuples(st.permutations("ABCD"), st.sampled_from("><=")), max_size=30).map(
@@ -124,7 +124,7 @@ def test_people_who_guess_have_an_alpha_of_zero_among_many_systems():
 def test_the_sign_test_takes_one_net_vote_from_each_text():
     games = "A>B " * 20 + "B<A " * 5 + "A>B A<B " + "A>C A<C"
     frame = judgements(games, text=[0] * 20 + [1, 2, 3, 4, 5] + [6, 6] + [0, 1])
-    first, second = preference_report(frame).table("pairs").rows
+    second, first = preference_report(frame).table("pairs").rows
     assert [first[key] for key in ("wins", "losses", "texts", "texts_won", "texts_lost")] == [26, 1, 7, 6, 0]
     assert (first["p"], first["p_holm"], second["p_holm"]) == pytest.approx((2 / 64, 4 / 64, 1))
 
@@ -187,3 +187,37 @@ def test_no_judgements_give_empty_tables():
 def test_the_order_of_rows_changes_nothing():
     frame = judgements((RING + "A=C B<A D<B ") * 6)
     assert preference_report(frame) == preference_report(frame.sample(frac=1, random_state=0))
+
+
+def random_study(seed, systems="ABCD"):
+    """Pairs meet unevenly, and some are identical."""
+    random = np.random.default_rng(seed)
+    pairs = [pair for pair in combinations(systems, 2) for _ in range(random.integers(8, 40))]
+    return judgements(" ".join(f"{a}{random.choice(list('>><<=~'))}{b}" for a, b in pairs), text=range(len(pairs)))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_headline_table_methods_and_comparison_tell_one_story(seed):
+    frames = [random_study(seed + step, "ABCDEF" if seed == 0 else "ABC") for step in (0, 100)]
+    first, second = (preference_report(frame, resamples=0) for frame in frames)
+    judged = (frames[0]["winner"] != "identical").sum()
+    assert f"on {judged} texts" in first.headline.sentences[-1] and f"on {judged} texts" in first.methods[0]
+    assert all(row["wins"] >= row["losses"] for row in first.table("pairs").rows)
+    assert "ranks first" not in " ".join(first.headline.sentences)
+
+    compared = comparison_report(first, second)
+    shares = {f"{row['first']} against {row['second']}": row["decided"] for row in first.table("pairs").rows}
+    assert {row["name"]: row["original"] for row in compared.table("both-scores").rows} == shares
+    orders = [[row["name"] for row in report.table("ranking").rows] for report in (first, second)]
+    assert ("in the same order" in compared.headline.sentences[0]) == (orders[0] == orders[1])
+
+
+def test_a_system_ranks_first_only_if_it_beats_every_other():
+    assert preference_report(judgements("C>A C>B A>B A<B " * 12)).headline.sentences[1].endswith("C ranks first.")
+
+
+@pytest.mark.parametrize("stray", ["a>B", "a>B " * 3, "A>b"])
+def test_a_mistyped_name_is_named_and_does_not_make_the_headline(stray):
+    report = preference_report(judgements("A>B A>B A<B " * 10 + stray))
+    assert report.headline.sentences[0].startswith("A was preferred to B in 67%")
+    assert report.has_caution("spelling")

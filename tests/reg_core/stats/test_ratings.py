@@ -2,10 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from statsmodels.stats.multitest import multipletests
 
 from reg_core.errors import InputError
+from reg_core.report import Primary
 from reg_core.stats import comparison_report, preference_report, rating_file_report, rating_report
-from reg_core.stats.comparison import cv_star
+from reg_core.stats.analyses.comparison import cv_star
 
 
 def study(people=12, texts=18, leads=(0, 0.2, 2), seed=1):
@@ -116,7 +118,7 @@ def test_a_study_beside_its_copy():
     )
 
 
-def test_preference_studies_are_compared_by_their_shares_of_wins():
+def test_preference_studies_are_compared_by_their_decided_shares():
     def preferences(wins):
         return preference_report(
             pd.DataFrame({"left": "b", "right": "a", "winner": ["left"] * wins + ["right"] * (20 - wins)})
@@ -145,3 +147,54 @@ def test_the_headline_covers_the_other_scales_and_keeps_within_the_scale():
     two = pd.DataFrame({"participant": "p", "text": [1, 2], "system": "a", "fluency": [5, 7]})
     finding = rating_report(two, ["fluency"], points={"fluency": 7}).headline.sentences[0]
     assert finding == "a has a mean rating of 6.00 (95% CI 1.00 to 7.00) for fluency."
+
+
+def test_a_studys_long_frame_gives_what_the_wide_one_does():
+    wide = study().assign(clarity=study(seed=2)["fluency"])
+    long = wide.melt(["participant", "text", "system"], var_name="scale", value_name="rating")[::-1]
+    points = {"fluency": 7, "clarity": 7}
+    assert rating_report(long, points=points) == rating_report(wide, list(points), points=points)
+    assert rating_report(long[:0], points=points).headline.sentences == ("There are no ratings yet.",)
+
+
+def test_one_system_against_the_others_is_corrected_for_those_comparisons_only():
+    frame = study(leads=(0, 1.5, 3), seed=2)
+    every, own = (rating_report(frame, ["fluency"], against=name) for name in ("", "b"))
+    contrasts = own.findings.contrasts
+    assert [(each.first, each.second, each.verdict) for each in contrasts] == [
+        ("b", "c", "behind"),
+        ("b", "a", "ahead"),
+    ]
+    assert [each.p for each in contrasts] == [each.p for each in every.findings.contrasts_of("fluency", "b")]
+    assert [each.p_adjusted for each in contrasts] == pytest.approx(
+        multipletests([each.p for each in contrasts], method="holm")[1]
+    )
+    assert own.headline.sentences[1].endswith("significantly higher than a; significantly lower than c.")
+
+
+def test_the_preregistered_comparison_leads_whatever_else_was_found():
+    report = rating_report(study(), ["fluency"], primary=Primary(first="a", second="b"))
+    finding, verdict, _ = report.headline.sentences
+    assert finding.startswith("In the preregistered comparison, ") and " c " not in finding
+    assert f"not significant (p = {report.findings.primary.p:.3f}). Every other comparison is exploratory." in verdict
+    assert [row["role"] for row in report.table("pairs").rows] == ["Primary", "Exploratory", "Exploratory"]
+    absent = rating_report(study(), ["fluency"], primary=Primary(first="a", second="z"))
+    assert absent.headline.sentences[0].endswith("cannot be made yet.")
+
+
+def test_ratings_without_participants_have_intervals_by_texts_alone():
+    frame = study().drop(columns="participant")
+    findings = rating_report(frame, ["fluency"]).findings
+    fit = smf.ols("fluency ~ system", frame).fit(cov_type="cluster", cov_kwds={"groups": frame["text"]})
+    assert findings.contrasts_of("fluency", "c")[1].se == pytest.approx(fit.bse["system[T.c]"])
+    assert (findings.counts.answers, findings.counts.participants) == (216, 0)
+
+
+def test_scales_of_different_lengths_are_converted_and_said_to_be():
+    frame = study().assign(fluency=lambda rows: rows.fluency.clip(1, 5))
+    five = rating_report(frame, ["fluency"], points={"fluency": 5})
+    stretched = frame.assign(Fluency=1 + 1.5 * (frame.fluency - 1), system=frame.system.str.upper())
+    report = comparison_report(rating_report(stretched, ["Fluency"], points={"Fluency": 7}), five)
+    assert "from 1 to 7 in Original, and from 1 to 5 in Copy" in report.cautions[0].text
+    assert [row["cv_star"] for row in report.table("both-scores").rows] == pytest.approx([0] * 3, abs=1e-9)
+    assert report.table("both-scores").rows[0]["original"].value > 5

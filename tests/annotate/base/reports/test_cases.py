@@ -5,8 +5,9 @@ import json
 import pytest
 from django.urls import reverse
 
-from annotate.base.reports.forms import FORMS
+from annotate.base.reports.forms import AnswersForm
 from annotate.models import StoredReport
+from reg_core.stats.analyses.files import FILE_ANALYSES
 from tests.support.commands import regweb
 
 RANKED = {"corpus": 0.5346, "neural": 0, "rules": -0.5346}
@@ -24,7 +25,9 @@ def analyse(shared_data, researcher, client_for):
         for option, value in options.items():
             flags += [f"--{option}"] if value is True else [f"--{option}={each}" for each in value.split(", ")]
         result = json.loads(regweb(kind, path, *flags, "--json").stdout)
-        untouched = {field.name: field.initial for field in FORMS[kind]() if field.initial} | FIRST_CHOICES
+        untouched = {
+            field.name: field.initial for field in AnswersForm(FILE_ANALYSES[kind]) if field.initial
+        } | FIRST_CHOICES
         with path.open("rb") as file:
             client_for(researcher).post(reverse(f"analyse-{kind}"), untouched | options | {"file": file})
         assert json.loads(StoredReport.objects.get().content) == result["report"]

@@ -1,4 +1,4 @@
-"""The tables of an identification study: how often readers could tell who or what was meant, and how soon."""
+"""An identification study: how often readers could tell who or what was meant, and how soon."""
 
 from collections import Counter
 from typing import Any
@@ -7,19 +7,31 @@ import numpy as np
 import pandas as pd
 
 from reg_core.corpus import EMPTY
-from reg_core.report import Column, Estimate, Headline, Report, Table, in_words
-from reg_core.stats.analyses.reporting import ANSWERS, P_HOLM, Analysis, P, Row, interval_figure
+from reg_core.report import Column, Estimate, Findings, Headline, Measure, Primary, Report, Score, Table, in_words
+from reg_core.stats.analyses.reporting import (
+    ANSWERS,
+    Analysis,
+    Row,
+    contrasts_table,
+    interval_figure,
+    lead_sentence,
+    leaders,
+    planned,
+    with_primary_first,
+)
 from reg_core.stats.bootstrap import RESAMPLES, SEED
 from reg_core.stats.frames import categorical, codes, people_codes, require_filled
 from reg_core.stats.labels import numbers
-from reg_core.stats.means import SystemMeans, lead_sentence
+from reg_core.stats.means import SystemMeans
 from reg_core.wording import count, in_prose, shortened
+
+IDENTIFIED = Measure(name="correct", label="Identified", scale="share", lowest=0, highest=1)
 
 _MAX_REFERENCES = 50
 _SYSTEM = Column("name", "System")
 _RESULTS = (
     ANSWERS,
-    Column("correct", "Identified", "percent"),
+    IDENTIFIED.column,
     Column("wrong", "Mistaken", "percent"),
     Column("unsure", "Could not tell", "percent"),
     Column("seconds", "Seconds", "decimal", 1),
@@ -28,7 +40,7 @@ _TIME = "Seconds are the geometric mean over all answers, which a few long pause
 
 
 def identification_report(
-    frame: pd.DataFrame, *, seed: int = SEED, resamples: int = RESAMPLES, data: str = ""
+    frame: pd.DataFrame, *, primary: Primary | None = None, seed: int = SEED, resamples: int = RESAMPLES, data: str = ""
 ) -> Report:
     """The tables from a row per answer: `text`, `slot`, `system`, `participant`, `entity` and `answer`.
 
@@ -37,10 +49,17 @@ def identification_report(
     """
     answers = _read(frame)
     analysis = Analysis.of(answers, seed, resamples, data)
-    systems = SystemMeans(answers, answers["_correct"].to_numpy(dtype=float))
+    systems = SystemMeans(answers, answers["_correct"].to_numpy(dtype=float), IDENTIFIED)
     by_system = {name: answers[answers["system"] == name] for name in systems.names}
-    rows, pairs = [_results(name, part, analysis) for name, part in by_system.items()], systems.pairs()
-    gap = Column("difference", "Difference", "percent")
+    rows = [_results(name, part, analysis) for name, part in by_system.items()]
+    scores = [
+        Score(measure=IDENTIFIED.name, levels={"system": row["name"]}, estimate=row["correct"], n=row["answers"])
+        for row in rows
+    ]
+    primary = planned(primary, [IDENTIFIED.name])
+    findings = analysis.findings(
+        "identification", measures=[IDENTIFIED], scores=scores, contrasts=systems.contrasts(primary=primary)
+    )
     tables = [
         analysis.table(
             "identification",
@@ -48,21 +67,13 @@ def identification_report(
             "How often readers picked the entity that was meant, picked another, or could not tell.",
             [_SYSTEM, *_RESULTS],
             rows,
-            [_TIME, ""],
+            [_TIME],
         ),
-        analysis.table(
-            "pairs",
-            "Differences between systems",
-            "The first system's rate of identification less the second's. A Holm's p under 0.05 says that the gap is "
-            "more than chance.",
-            [Column("first", "System"), Column("second", "Against"), gap, P, P_HOLM],
-            pairs,
-            [""],
-        ),
+        contrasts_table(findings, analysis, "rate of identification"),
         _form_table(by_system, analysis),
         _misleading_table(answers, analysis),
     ]
-    rates = {row["name"]: row["correct"] for row in rows}
+    rates = {score.name: score.estimate for score in scores}
     figure = interval_figure("identified", "References identified", "Share of answers", rates, percent=True)
     methods = [
         f"We analysed {count(len(answers), 'answer')} by {count(analysis.people, 'participant')} on the references of "
@@ -71,10 +82,8 @@ def identification_report(
         "mean of the time taken; rates were compared by two-sided t tests with cluster-robust standard errors and "
         "Holm's correction.",
     ]
-    headline = Headline(_headline(rows, pairs, len(answers), analysis), "identified")
-    return analysis.report(
-        "Identification study", analysis.findings("identification"), headline, tables, methods, [figure] if rows else []
-    )
+    headline = Headline(with_primary_first(_sentences(findings, analysis), findings, primary), "identified")
+    return analysis.report("Identification study", findings, headline, tables, methods, [figure] if rows else [])
 
 
 def _read(frame: pd.DataFrame) -> pd.DataFrame:
@@ -108,28 +117,21 @@ def _results(name: str, answers: pd.DataFrame, analysis: Analysis) -> dict[str, 
 def _time(timed: pd.DataFrame, analysis: Analysis) -> Estimate:
     if not len(timed):
         return Estimate(None, reason="not timed")
-    sample, logs = analysis.sample(timed), np.log(timed["_seconds"].to_numpy())
-    mean = sample.ratios(np.bincount(sample.texts, logs), np.bincount(sample.texts)).estimate()
-    mean = sample.interval(mean, lambda: ((logs - logs.mean()) / len(logs), None))
+    mean = analysis.sample(timed).mean(np.log(timed["_seconds"].to_numpy()))
     value, low, high = (None if part is None else float(np.exp(part)) for part in (mean.value, mean.low, mean.high))
     return Estimate(value, low, high, mean.reason)
 
 
-def _headline(rows: list[dict[str, Any]], pairs: list[dict[str, Any]], answers: int, analysis: Analysis) -> list[str]:
-    if not rows:
+def _sentences(findings: Findings, analysis: Analysis) -> list[str]:
+    if not (scores := findings.scores):
         return ["There are no answers yet."]
-    best, worst, basis = rows[0], rows[-1], analysis.basis("answer")
-    tied = [row["name"] for row in rows if np.isclose(row["correct"].value, best["correct"].value)]
-    if len(tied) > 1:
-        return [f"Readers identified {best['correct'].value:.0%} of the references of {in_prose(tied)} alike.", basis]
-    finding = (
-        f"Readers identified the references of {best['name']} {in_words(best['correct'], 'percent', 'of the time')}"
-    )
-    if len(rows) > 1:
-        finding += (
-            f", against {worst['correct'].value:.0%} for {worst['name']}{', the lowest' if len(rows) > 2 else ''}"
-        )
-    return [f"{finding}.", lead_sentence(best["name"], pairs), basis]
+    best, worst, basis = scores[0], scores[-1], analysis.basis("answer")
+    if len(tied := leaders(scores)) > 1:
+        return [f"Readers identified {best.estimate.value:.0%} of the references of {in_prose(tied)} alike.", basis]
+    finding = f"Readers identified the references of {best.name} {in_words(best.estimate, 'percent', 'of the time')}"
+    if len(scores) > 1:
+        finding += f", against {worst.estimate.value:.0%} for {worst.name}{', the lowest' if len(scores) > 2 else ''}"
+    return [f"{finding}.", lead_sentence(findings.contrasts_of(IDENTIFIED.name, best.name)), basis]
 
 
 def _form_table(by_system: dict[str, pd.DataFrame], analysis: Analysis) -> Table | None:
@@ -146,7 +148,7 @@ def _form_table(by_system: dict[str, pd.DataFrame], analysis: Analysis) -> Table
         "The same, for each form that a system gave its references.",
         [_SYSTEM, Column("form", "Form"), *_RESULTS],
         rows,
-        [_TIME, ""],
+        [_TIME],
     )
 
 

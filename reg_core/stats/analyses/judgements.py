@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from reg_core.errors import InputError
+from reg_core.stats.analyses.reporting import BREAKDOWNS
 from reg_core.stats.bootstrap import Codes, Floats
-from reg_core.stats.frames import BREAKDOWNS, case_note, categorical, codes, people_codes, recode, require_filled
+from reg_core.stats.frames import categorical, codes, people_codes, recode, require_filled
 from reg_core.stats.labels import repeats_note, without_repeats
 from reg_core.wording import count, left_out, listing
 
@@ -68,7 +69,7 @@ def read_judgements(frame: pd.DataFrame) -> Judgements:
         side_note,
     ]
     judgements, repeats = _without_double_submits(judgements, has_sides)
-    notes += [repeats_note(repeats, "participant", "item"), *case_note(systems)]
+    notes += [repeats_note(repeats, "participant", "item")]
     if not unit and len(judgements):
         notes.append("No column of texts was named, so tests and intervals cannot allow for texts that recur.")
     judgements = judgements.assign(_weight=_weights(judgements))

@@ -12,7 +12,7 @@ from scipy.stats import false_discovery_control
 
 from reg_core.report.findings import LEVEL
 from reg_core.stats.bootstrap import Codes, Floats
-from reg_core.stats.coefficients import company, squared_distance
+from reg_core.stats.coefficients import agreement_by_answer, squared_distance
 
 MIN_ITEMS = 30  # that a person must share with the judge and another person, to be tested
 
@@ -36,7 +36,7 @@ class Result(NamedTuple):
 
 def on_labels(items: Codes, labels: Codes, judged: Codes) -> Closeness:
     """The share of the others who gave the same label. `judged` is the judge's label for each answer's item."""
-    raters, agreeing = company(items, labels)
+    raters, agreeing = agreement_by_answer(items, labels)
     as_judge = labels == judged
     return Closeness(agreeing, (np.bincount(items, as_judge)[items] - as_judge) / (raters - 1))
 

@@ -1,4 +1,4 @@
-"""The tables of a production study: the forms that people typed, and how much they varied."""
+"""A production study: the forms that people typed, and how much they varied."""
 
 from typing import Any
 
@@ -8,19 +8,43 @@ from scipy.special import xlogy
 
 from reg_core.corpus import ANSWER_FORMS, EMPTY
 from reg_core.errors import InputError
-from reg_core.report import Column, Estimate, Figure, Headline, Report, Series, Table, in_words
-from reg_core.stats.analyses.reporting import ANSWERS, GROUP, MAX_LEAD_ROWS, SLOTS, Analysis, Row
+from reg_core.report import (
+    Agreement,
+    Column,
+    Estimate,
+    Figure,
+    Findings,
+    Headline,
+    Measure,
+    Report,
+    Score,
+    Series,
+    Table,
+    in_words,
+)
+from reg_core.stats.analyses.reporting import (
+    ANSWERS,
+    GROUP,
+    MAX_LEAD_ROWS,
+    SLOTS,
+    Analysis,
+    breakdown,
+    breakdown_notes,
+)
 from reg_core.stats.bootstrap import RESAMPLES, SEED
 from reg_core.stats.coefficients import coefficients
-from reg_core.stats.frames import breakdown, breakdown_notes, categorical, codes, in_slot_order, recode
+from reg_core.stats.frames import categorical, codes, in_slot_order, recode
 from reg_core.stats.slot_measures import SlotMeasures
 from reg_core.wording import count, left_out, shortened
 
 _FORMS = [form for form in ANSWER_FORMS if form != "other"]
 _BREAKDOWNS = ("mention", "role", "subdomain")
 _MAX_SLOTS = 1000
-_SHARES = [Column(form, form.capitalize(), "percent") for form in _FORMS]
-_ENTROPY = Column("entropy", "Entropy", "decimal")
+MEASURES = [
+    *(Measure(name=form, label=form.capitalize(), scale="share", lowest=0, highest=1) for form in _FORMS),
+    Measure(name="entropy", label="Entropy", scale="coefficient", lowest=0, highest=1),
+]
+_COLUMNS = [measure.column for measure in MEASURES]
 _PLURALS = {form: f"{form}s" for form in _FORMS} | {"empty": "empty references"}
 _METHODS = (
     "Each answer was given one of five forms (name, pronoun, description, demonstrative or empty), and answers of no "
@@ -40,30 +64,49 @@ def production_report(frame: pd.DataFrame, *, seed: int = SEED, resamples: int =
     tallies = pd.DataFrame({form: answers["form"] == form for form in _FORMS}, dtype=float)
     measures = SlotMeasures(answers["_slot"].to_numpy(), tallies, _slot_measures)
     groups = dict(breakdown(answers, _BREAKDOWNS))
-    notes = ["", *breakdown_notes(answers)]
+    notes = breakdown_notes(answers)
     rows = [_forms_row(name, part, measures, analysis) for name, part in groups.items()]
+    agreement = [_agreement_row(name, part, analysis) for name, part in groups.items()]
+    shared = measures.by_slot["entropy"][measures.sums.sum(axis=1) > 1]
+    tally = {"shared": len(shared), "varied": int((shared > 0).sum())}
+    findings = analysis.findings(
+        "production",
+        measures=MEASURES,
+        scores=[
+            *(Score(measure=form, estimate=rows[0][form]) for form in _FORMS),
+            Score(measure="entropy", estimate=rows[0]["entropy"], n=rows[0]["slots"], tally=tally),
+        ],
+        agreement=[
+            Agreement(
+                measure="form",
+                coefficient="Krippendorff's alpha on the form",
+                estimate=agreement[0]["alpha"],
+                items=len(shared),
+            )
+        ],
+    )
     tables = [
         analysis.table(
             "forms",
             "Forms that people wrote",
             "The share of answers in each form, and the mean entropy of a slot: 0 if everyone chose one form, and 1 "
             "if all five were as common.",
-            [GROUP, SLOTS, ANSWERS, *_SHARES, _ENTROPY],
+            [GROUP, SLOTS, ANSWERS, *_COLUMNS],
             rows,
             notes,
         ),
-        _agreement_table(groups, analysis, notes),
+        _agreement_table(agreement, analysis, notes),
         _slot_table(answers, measures, analysis),
     ]
     sample = (
         f"We analysed {count(len(answers), 'expression')} of these forms, by {count(analysis.people, 'participant')} "
         f"for {count(rows[0]['slots'], 'slot')} in {count(analysis.units, 'text')}."
     )
-    headline = Headline(_headline(rows[0], measures, analysis), "forms-written")
+    headline = Headline(_sentences(findings, analysis), "forms-written")
     figures = [_forms_figure(dict(breakdown(answers, ("mention", "role"))))] if len(answers) else []
     report = analysis.report(
         "Production study",
-        analysis.findings("production"),
+        findings,
         headline,
         tables,
         [_METHODS[0], sample, _METHODS[1]],
@@ -97,28 +140,30 @@ def _forms_row(name: str, answers: pd.DataFrame, measures: SlotMeasures, analysi
     return {"group": name, "slots": answers["_slot"].nunique(), "answers": len(answers), **shares, **entropy}
 
 
-def _headline(overall: dict[str, Any], measures: SlotMeasures, analysis: Analysis) -> list[str]:
-    if not overall["answers"]:
+def _sentences(findings: Findings, analysis: Analysis) -> list[str]:
+    if not findings.counts.answers:
         return ["There are no answers with a form yet."]
-    first, second = sorted(_FORMS, key=lambda form: -overall[form].value)[:2]
-    commonest = f"People wrote {_PLURALS[first]} in {in_words(overall[first], 'percent', 'of answers')}"
-    if overall[second].value:
-        commonest += f", and {_PLURALS[second]} in {overall[second].value:.0%}"
-    shared = measures.by_slot[measures.sums.sum(axis=1) > 1]
+    *shares, entropy = findings.scores
+    first, second = sorted(shares, key=lambda share: -(share.estimate.value or 0))[:2]
+    commonest = f"People wrote {_PLURALS[first.measure]} in {in_words(first.estimate, 'percent', 'of answers')}"
+    if second.estimate.value:
+        commonest += f", and {_PLURALS[second.measure]} in {second.estimate.value:.0%}"
+    shared, varied = entropy.tally["shared"], entropy.tally["varied"]
     variation = (
-        f"They differed on the form at {(shared['entropy'] > 0).sum():,} of the {count(len(shared), 'slot')} that two "
-        f"or more answered, and a slot's mean entropy is {in_words(overall['entropy'])} on a scale from 0 to 1."
+        f"They differed on the form at {varied:,} of the {count(shared, 'slot')} that two or more answered, and a "
+        f"slot's mean entropy is {in_words(entropy.estimate)} on a scale from 0 to 1."
     )
-    return [f"{commonest}.", variation if len(shared) else "", analysis.basis("answer")]
+    return [f"{commonest}.", variation if shared else "", analysis.basis("answer")]
 
 
-def _agreement_table(groups: dict[str, pd.DataFrame], analysis: Analysis, notes: list[str]) -> Table:
-    def row(name: str, answers: pd.DataFrame) -> Row:
-        sample, original = analysis.sample(answers), answers["original_form"].astype(object)
-        among = coefficients(sample, codes(answers, "_slot"), codes(answers, "form"))
-        as_original = sample.share(answers["form"].astype(object) == original, original != "", "no original")
-        return {"group": name, "observed": among["observed"], "alpha": among["alpha"], "as_original": as_original}
+def _agreement_row(name: str, answers: pd.DataFrame, analysis: Analysis) -> dict[str, Any]:
+    sample, original = analysis.sample(answers), answers["original_form"].astype(object)
+    among = coefficients(sample, codes(answers, "_slot"), codes(answers, "form"))
+    as_original = sample.share(answers["form"].astype(object) == original, original != "", "no original")
+    return {"group": name, "observed": among["observed"], "alpha": among["alpha"], "as_original": as_original}
 
+
+def _agreement_table(rows: list[dict[str, Any]], analysis: Analysis, notes: list[str]) -> Table:
     return analysis.table(
         "form-agreement",
         "Agreement on the form",
@@ -130,7 +175,7 @@ def _agreement_table(groups: dict[str, pd.DataFrame], analysis: Analysis, notes:
             Column("alpha", "Krippendorff's alpha", "decimal"),
             Column("as_original", "Same as the original", "percent"),
         ],
-        (row(name, part) for name, part in groups.items()),
+        rows,
         notes,
     )
 
@@ -146,7 +191,7 @@ def _slot_table(answers: pd.DataFrame, measures: SlotMeasures, analysis: Analysi
         "slot-forms",
         "Forms at each slot",
         "Each slot's distribution of forms, the slots where people varied most first.",
-        [*places, *([Column("original", "Original")] if has_originals else []), ANSWERS, *_SHARES, _ENTROPY],
+        [*places, *([Column("original", "Original")] if has_originals else []), ANSWERS, *_COLUMNS],
         ({**slot, "title": slot["title"] or slot["text"], "original": slot["original"] or EMPTY} for slot in records),
         [shortened(len(listed), len(slots), "slots with the highest entropy")],
     )

@@ -1,26 +1,27 @@
 """A ranking of the systems that the judgements can place, and an explanation for each of the rest."""
 
 from functools import cache
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
-from reg_core.report import Estimate
-from reg_core.stats.analyses.reporting import Analysis
+from reg_core.report import Estimate, Measure, Score
+from reg_core.stats.analyses.judgements import IDENTICAL
 from reg_core.stats.bootstrap import Codes, Floats
+from reg_core.stats.bradley_terry import Pairs, influences, log_strengths
 from reg_core.stats.frames import codes, size, tally
-from reg_core.stats.preferences.bradley_terry import Pairs, influences, log_strengths
-from reg_core.stats.preferences.judgements import IDENTICAL
+from reg_core.stats.inference import Method, Sample
 from reg_core.wording import listing
+
+STRENGTH = Measure(name="score", label="Bradley-Terry score", scale="logit")
 
 # The resamples without a finite fit are the most extreme ones, so an interval can do without only a few of them.
 _FINITE_RESAMPLES = 0.9
 
 
-def rank(rows: pd.DataFrame, ties: str, analysis: Analysis) -> tuple[list[dict[str, Any]], list[str]]:
-    """A row for each system, the strongest first, and notes on the systems that have no score."""
+def rank(rows: pd.DataFrame, ties: str, method: Method) -> tuple[list[Score], list[str]]:
+    """A score for each system, the strongest first, and notes on the systems that have no score."""
     names = rows["first"].cat.categories
     judged = rows[rows["outcome"] != IDENTICAL]
     first, second = (judged[column].cat.codes.to_numpy(dtype=np.int64) for column in ("first", "second"))
@@ -32,7 +33,7 @@ def rank(rows: pd.DataFrame, ties: str, analysis: Analysis) -> tuple[list[dict[s
     ranked, reasons, notes = _rankable(beat, tied, names)
     scores = {system: Estimate(None, reason=reason) for system, reason in enumerate(reasons)}
     if len(ranked):
-        fitted = _fit(judged[np.isin(first, ranked) & np.isin(second, ranked)], ranked, ties, analysis)
+        fitted = _fit(judged[np.isin(first, ranked) & np.isin(second, ranked)], ranked, ties, method)
         scores |= dict(zip(ranked.tolist(), fitted, strict=True))
         if fitted[0].value is None:
             notes.append("With so few losses Davidson's model has no finite fit. Counting a tie as half a win has one.")
@@ -45,12 +46,13 @@ def rank(rows: pd.DataFrame, ties: str, analysis: Analysis) -> tuple[list[dict[s
         return (int(np.sign(losses[system] - wins[system])) or 2, 0) if value is None else (0, -round(value, 9))
 
     present = np.union1d(rows["first"].cat.codes, rows["second"].cat.codes).tolist()
-    totals = {"judgements": wins + draws + losses, "wins": wins, "ties": draws, "losses": losses}
-    table = [
-        {"name": names[system], **{key: int(total[system]) for key, total in totals.items()}, "score": scores[system]}
-        for system in sorted(present, key=standing)
-    ]
-    return table, notes
+
+    def scored(system: int) -> Score:
+        tally = {"wins": int(wins[system]), "ties": int(draws[system]), "losses": int(losses[system])}
+        levels = {"system": names[system]}
+        return Score(measure=STRENGTH.name, levels=levels, estimate=scores[system], n=sum(tally.values()), tally=tally)
+
+    return [scored(system) for system in sorted(present, key=standing)], notes
 
 
 def _rankable(beat: Codes, tied: Codes, names: pd.Index) -> tuple[Codes, list[str], list[str]]:
@@ -94,11 +96,11 @@ def _position(system: int, ranked: Codes, held: Floats) -> str:
     return "one-sided results"
 
 
-def _fit(judged: pd.DataFrame, ranked: Codes, ties: str, analysis: Analysis) -> list[Estimate]:
+def _fit(judged: pd.DataFrame, ranked: Codes, ties: str, method: Method) -> list[Estimate]:
     pair = codes(judged, "first", "second")
     examples = judged.iloc[np.unique(pair, return_index=True)[1]]
     first, second = (np.searchsorted(ranked, examples[column].cat.codes) for column in ("first", "second"))
-    sample, pairs = analysis.sample(judged), Pairs(first, second, len(ranked))
+    sample, pairs = Sample.of(judged, method), Pairs(first, second, len(ranked))
     results = pair * 3 + judged["outcome"].to_numpy()
     counts = tally(sample.texts, results, size(pair) * 3)
 

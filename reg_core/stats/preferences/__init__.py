@@ -1,3 +1,0 @@
-from reg_core.stats.preferences.report import preference_report
-
-__all__ = ["preference_report"]
