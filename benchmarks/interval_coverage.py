@@ -14,7 +14,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import brentq
 from scipy.special import expit
 
 from reg_core.corpus import Mention, Text
@@ -24,7 +23,7 @@ from reg_core.stats import agreement_report, choice_report, preference_report, s
 from reg_core.stats.analyses.judgements import LOSS, TIE, WIN
 from reg_core.stats.inference import Sample
 from reg_core.stats.means import SystemMeans
-from reg_core.stats.power import Spread, detectable_difference, detectable_preference
+from reg_core.stats.power import Spread
 
 TEXTS, ITEMS, PEOPLE = 100, 6, 3
 CROWD, TIES = 10, 0.25
@@ -184,30 +183,11 @@ def false_ratings(draws: int) -> Iterator[str]:
         yield f"{people:3} people, {texts} texts, {systems} systems, taste and text SD {uneven:<4}{found:7.1%}"
 
 
-def power(draws: int) -> Iterator[str]:
-    yield "How often the effect that the plan gives for 80% power is found"
-    leans = random.normal(0, math.hypot(1, 0.5), 100_000)
-    for people, texts in ((5, 60), (10, 60), (30, 60), (30, 200)):
-        share = detectable_preference(texts, TIES, participants=people, judgements=PEOPLE * texts)
-        lead = brentq(lambda lead, share: expit(lead + leans).mean() - share, 0, 10, args=(share,))
-        studies = (judgements(three_a_text(texts, people), 0.5, lead) for _ in range(draws))
-        found = np.mean([preference_found(study, people) for study in studies])
-        yield f"{people:3} people, {texts:3} texts: a share of {share:.1%}{found:8.1%}"
-    for people, texts in ((6, 24), (20, 24), (60, 24)):
-        gap = detectable_difference(texts, people, people * texts // 2, Spread.typical(7))
-        assert gap
-        found = np.mean(
-            [rating_pairs(people, texts, 2, Spread.typical(7), gap)[0].is_significant for _ in range(draws)]
-        )
-        yield f"{people:3} people, {texts:3} texts: {gap:.2f} points{found:13.1%}"
-
-
 PARTS = {
     "coverage": coverage,
     "crowd": lambda draws: coverage(draws, (crowd, crowd_preferences)),
     "preferences": false_preferences,
     "ratings": false_ratings,
-    "power": power,
 }
 
 

@@ -142,7 +142,7 @@ def test_a_double_submit_counts_once_but_the_other_order_counts_too():
     source = csv("participant,item,left,right,winner", "p,1,x,y,left", "p,1,x,y,left", "p,1,y,x,left")
     named, unnamed = preference_file_report(source, item="item"), preference_file_report(source)
     assert outcomes(named) == ("x", 1, 0, 1) and "participant p on item 1" in " ".join(named.headline.notes)
-    assert outcomes(unnamed) == ("x", 2, 0, 1) and "--item" in unnamed.headline.notes[0]
+    assert outcomes(unnamed) == ("x", 2, 0, 1) and "--item" in unnamed.headline.notes[1]
 
 
 def test_an_accent_is_the_same_composed_or_not():
