@@ -1,6 +1,7 @@
 """Are the 95% intervals as wide as the estimates vary? The large simulations are in benchmarks/."""
 
 from collections import defaultdict
+from dataclasses import replace
 from itertools import compress
 
 import numpy as np
@@ -31,7 +32,9 @@ def answers(random, people, items=4, texts=TEXTS):
 
 
 def agreement(frame, random):
-    return stats.agreement_report(frame[frame["rater"] != 2], "text", level="ordinal", resamples=RESAMPLES)
+    """Two raters or six. A crowd's pairs of raters are particular people, who differ from study to study."""
+    report = stats.agreement_report(frame[frame["rater"] % 2 == 0], "text", level="ordinal", resamples=RESAMPLES)
+    return replace(report, tables=report.tables[:1])
 
 
 def choices(frame, random):
