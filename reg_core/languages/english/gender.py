@@ -68,7 +68,7 @@ def known_gender(subdomain: str, expressions: Iterable[str], stated: Gender | No
         return stated
     # Of `Etna itself`, the pronoun counts. Of `her father`, it does not.
     words = [each.rpartition(" ")[2] if each.endswith(("self", "selves")) else each for each in expressions]
-    marked = Counter(filter(None, map(pronoun_gender, words)))
+    marked = _genders_of(words)
     if len(marked) == 1 or marked.keys() == {"neuter", "plural"}:  # a club is both `it` and `they`
         return max(sorted(marked), key=marked.__getitem__)
     if stated or marked.keys() == {"male", "female"} or subdomain.strip().lower() in _PEOPLE_SUBDOMAINS:
@@ -105,9 +105,13 @@ def likeliest_gender(name: str, description: str, subdomain: str, noun: str, exp
     return given or "unknown"
 
 
+def _genders_of(words: Iterable[str]) -> Counter[Gender]:
+    return Counter(gender for word in words if (gender := pronoun_gender(word)))
+
+
 def _commonest_gender(expressions: Iterable[str]) -> Gender | None:
     """Of the pronouns among them. Options for every gender alike say nothing."""
-    known = Counter(filter(None, map(pronoun_gender, expressions)))
+    known = _genders_of(expressions)
     commonest = max(sorted(known), key=known.__getitem__, default=None)
     if commonest == "female" and known["male"] == known["female"]:
         return None if known["neuter"] == known["male"] else "unknown"
