@@ -113,12 +113,53 @@ def corefud_both_ways(mentions: int) -> Work:
     return lambda: (write_texts([text], path := Path(folder.name, "a.conllu")), load_texts(path))
 
 
+def annotated_twice(mentions: int) -> list[Text]:
+    """The second annotator has other ids, and slips on some spans, roles and entities."""
+    text = long_text(mentions)
+    marks = [
+        replace(
+            mark,
+            end=mark.end + len(" drew") * (number % 7 == 0 and not mark.is_empty),
+            role=ROLES[number % 11 == 0],
+            entity="own-" + text.mentions[number - 10 * (number % 13 == 0)].entity,
+        )
+        for number, mark in enumerate(text.mentions)
+    ]
+    entities = tuple(replace(entity, id=f"own-{entity.id}") for entity in text.entities)
+    return [replace(text, annotator="ann"), replace(text, annotator="bob", mentions=tuple(marks), entities=entities)]
+
+
+def agreement(mentions: int) -> Work:
+    from annotate.review.agreement import ProjectSource
+
+    return ProjectSource(project_with(*annotated_twice(mentions), long_text(mentions))).build
+
+
+def review(mentions: int) -> Work:
+    from annotate.review.api import review_record
+    from annotate.review.material import material_of
+
+    document = project_with(*annotated_twice(mentions)).documents.get()
+    return lambda: review_record(document, material_of(document))
+
+
+def correction(mentions: int) -> Work:
+    from reg_core.edits import Edit
+
+    text = long_text(mentions)
+    spans = [(mark.start, mark.end) for mark in text.mentions]
+    return lambda: Edit(text.body, text.body.replace("ferns", "mosses")).all_moved(spans)
+
+
 # Each prepares its input for a number of mentions, and gives the work that is timed.
 CASES: dict[str, Callable[[int], Work]] = {
     "slots": slots,
     "slots-czech": lambda mentions: slots(mentions, "cs"),
     "uploaded-run": uploaded_run,
     "scores": scores,
+    "agreement": agreement,
+    "review": review,
+    "correction": correction,
     **{name: partial(reading, format=name) for name in ("corefud", "conll-2012", "webanno", "brat")},
     "corefud-export": corefud_both_ways,
 }

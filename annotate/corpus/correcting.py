@@ -69,7 +69,7 @@ def _carry_marks_over(document: Document, edit: Edit, body: str, may_lose: int) 
 
     def carried(marks: list[Record]) -> list[Record]:
         places = edit.all_moved(map(_span, marks))
-        moved = [mark | places[_span(mark)]._asdict() for mark in marks if _span(mark) in places]
+        moved = [_at(mark, places[_span(mark)]) for mark in marks if _span(mark) in places]
         return mention_records(stored_mentions(moved, body))
 
     marked = [document.as_text(), *marked_texts(document.assignments.exclude(mentions=[]).exclude(place=None))]
@@ -90,6 +90,12 @@ def _carry_marks_over(document: Document, edit: Edit, body: str, may_lose: int) 
 
 def _span(mark: Record) -> Span:
     return Span(mark["start"], mark["end"])
+
+
+def _at(mark: Record, place: Span) -> Record:
+    """A head is an offset into its mark, so it goes if the spaces between the mark's words have changed."""
+    is_as_long = place.end - place.start == mark["end"] - mark["start"]
+    return mark | place._asdict() | ({} if is_as_long else {"head": None})
 
 
 def checksum_of(body: str) -> int:

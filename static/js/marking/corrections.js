@@ -27,7 +27,9 @@ export class Correction {
 
   moved(mark) {
     const place = this.places.get(spanKey(mark));
-    return Array.isArray(place) ? { ...mark, start: place[0], end: place[1] } : null;
+    if (!Array.isArray(place)) return null;
+    const [start, end] = place;
+    return { ...mark, start, end, head: end - start === mark.end - mark.start ? mark.head : undefined };
   }
 
   // One person's marks on the new body, less those whose words have changed.

@@ -41,7 +41,7 @@ def test_the_link_to_a_study_names_the_texts_in_view(project, researcher, client
     query = {"split": "test", "gold": "true", "q": "sel", "sort": "title"}
     page = client_for(researcher).get(reverse("texts", args=[project.slug]), query).text
     assert "Sele rises and flows" in page
-    link = urlsplit(unescape(search('href="([^"]*)">Make a study from these', page)[1]))
+    link = urlsplit(unescape(search(r'href="([^"]*)">\s*Make a study from these', page)[1]))
     assert link.path == reverse("studies", args=[project.slug])
     assert [each.text_id for each in documents_matching(project, QueryDict(link.query))] == ["s"]
 
