@@ -2,8 +2,10 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, PlainSerializer
@@ -81,10 +83,6 @@ class Score(_Data):
     tally: dict[str, int] = {}  # counts behind it, such as wins and losses
 
     @property
-    def system(self) -> str:
-        return self.levels.get("system", "")
-
-    @property
     def name(self) -> str:
         return ", ".join(self.levels.values())
 
@@ -146,9 +144,11 @@ class Contrast(_Data):
         return "ahead" if self.direction > 0 else "behind"
 
     def seen_from(self, level: str) -> "Contrast":
-        """The same comparison with `level` as its first. A tally has a side, and does not turn."""
-        if level == self.first:
-            return self
+        """The same comparison with `level` as its first."""
+        return self if level == self.first else self.mirrored()
+
+    def mirrored(self) -> "Contrast":
+        """From the other side, and so without its tally."""
         ends = (self.estimate.value, self.estimate.high, self.estimate.low)
         value, low, high = (None if end is None else 2 * self.null - end for end in ends)
         mirrored = replace(self.estimate, value=value, low=low, high=high)
@@ -182,7 +182,7 @@ class Findings(_Data):
     analysis: str  # such as "ratings". Findings of one analysis can be compared
     counts: Counts = Counts()
     measures: tuple[Measure, ...] = ()  # the main one first
-    scores: tuple[Score, ...] = ()  # within a measure, the best first
+    scores: tuple[Score, ...] = ()  # of systems, the best first
     contrasts: tuple[Contrast, ...] = ()
     agreement: tuple[Agreement, ...] = ()
     replacement: Replacement | None = None
@@ -191,15 +191,6 @@ class Findings(_Data):
     @property
     def primary(self) -> Contrast | None:
         return next((contrast for contrast in self.contrasts if contrast.role == "primary"), None)
-
-    @property
-    def measure_names(self) -> list[str]:
-        return [measure.name for measure in self.measures]
-
-    @property
-    def systems(self) -> list[str]:
-        paired = (name for each in self.contrasts if each.factors == ("system",) for name in (each.first, each.second))
-        return [name for name in dict.fromkeys([*(score.system for score in self.scores), *paired]) if name]
 
     def estimate(self, measure: str) -> Estimate:
         """Of a measure that has one score."""
@@ -217,22 +208,36 @@ class Findings(_Data):
         """The coefficient to quote for a measure, or for the first that has one."""
         return next((each for each in self.agreement if measure in ("", each.measure)), None)
 
-    def renamed(self, systems: Mapping[str, str], measures: Mapping[str, str]) -> "Findings":
-        """With other names for systems and measures. One whose new name is empty is left out."""
+    def names(self) -> dict[str, list[str]]:
+        """Its measures, factors and levels, under the keys "measure", "factor" and "level". A system is a level."""
+        factors = [factor for score in self.scores for factor in score.levels]
+        levels = [level for score in self.scores for level in score.levels.values()]
+        levels += [level for each in self.contrasts if each.null for level in (each.first, each.second)]
+        named = {"measure": [measure.name for measure in self.measures], "factor": factors, "level": levels}
+        return {kind: list(dict.fromkeys(names)) for kind, names in named.items()}
 
-        def changed(part: Any, system_fields: tuple[str, ...] = (), measure_field: str = "measure") -> Any:
-            names = {key: systems.get(name := getattr(part, key), name) for key in system_fields if getattr(part, key)}
-            names[measure_field] = measures.get(name := getattr(part, measure_field), name)
-            if not all(names.values()):
-                return None
-            if "system" in names:
-                names["levels"] = part.levels | {"system": names.pop("system")}
-            return part.model_copy(update=names)
+    def renamed(self, names: Mapping[str, Mapping[str, str]]) -> "Findings":
+        """With new names for old, under the keys of `names()`. Whatever gets an empty name is left out."""
 
-        parts = {
-            "measures": [changed(each, measure_field="name") for each in self.measures],
-            "scores": [changed(each, ("system",)) for each in self.scores],
-            "contrasts": [changed(each, ("first", "second")) for each in self.contrasts],
-            "agreement": [changed(each) for each in self.agreement],
+        def new(kind: str, old: str) -> str:
+            if not (name := names.get(kind, {}).get(old, old)) and old:
+                raise LookupError
+            return name
+
+        def conditions(old: dict[str, str]) -> dict[str, str]:
+            return {new("factor", factor): new("level", level) for factor, level in old.items()}
+
+        rules: dict[str, Callable[[Any], Any]] = {
+            **dict.fromkeys(("name", "measure"), partial(new, "measure")),
+            **dict.fromkeys(("first", "second"), partial(new, "level")),
+            **dict.fromkeys(("levels", "at"), conditions),
+            "factors": lambda old: tuple(new("factor", factor) for factor in old),
         }
-        return self.model_copy(update={key: tuple(filter(None, listed)) for key, listed in parts.items()})
+
+        def kept(parts: Iterable[_Data]) -> Iterator[_Data]:
+            for part in parts:
+                with suppress(LookupError):
+                    yield part.model_copy(update={key: rules[key](old) for key, old in part if key in rules})
+
+        fields = ("measures", "scores", "contrasts", "agreement")
+        return self.model_copy(update={field: tuple(kept(getattr(self, field))) for field in fields})

@@ -111,8 +111,7 @@ def comparison_report(original: Report, copy: Report, names: Names = ("Original"
     first, second = findings_of(original), findings_of(copy)
     if first.analysis != second.analysis:
         raise InputError("the two studies are of different kinds, so their results cannot be compared")
-    systems, measures = matching(first.systems, second.systems), matching(first.measure_names, second.measure_names)
-    first = first.renamed(systems, measures)
+    first = first.renamed(matching(first, second))
     repeats = list(_repeats(first, second))
     if not (both := [*_scores(first, second), *_shares(repeats, second)]):
         raise InputError("the two studies have no score in common; both need answers, on the same systems and scales")
@@ -149,14 +148,16 @@ def comparison_report(original: Report, copy: Report, names: Names = ("Original"
     ).with_note(*filter(None, [_sizes(first, second, names), *_unmatched(first, second, names)]))
 
 
-def matching(theirs: Sequence[str], ours: Sequence[str]) -> dict[str, str]:
-    """Our name for each of theirs: the same, or the only one that is spelled alike, or else their own."""
-    names = {name: name for name in theirs}
-    for spellings in spelled_alike([*{*theirs} ^ {*ours}]):
-        match [name for name in spellings if name in theirs], [name for name in spellings if name in ours]:
-            case [their], [our]:
-                names[their] = our
-    return names
+def matching(original: Findings, copy: Findings) -> dict[str, dict[str, str]]:
+    """For `Findings.renamed`: the copy's name for each of the original's that is spelled like just one of them."""
+    matched: dict[str, dict[str, str]] = {}
+    for (kind, theirs), ours in zip(original.names().items(), copy.names().values(), strict=True):
+        matched[kind] = {name: name for name in theirs if name in ours}
+        for spellings in spelled_alike([*{*theirs} ^ {*ours}]):
+            match [name for name in spellings if name in theirs], [name for name in spellings if name in ours]:
+                case [their], [our]:
+                    matched[kind][their] = our
+    return matched
 
 
 def _shared_measures(first: Findings, second: Findings) -> Iterator[tuple[Measure, Measure]]:
@@ -175,7 +176,7 @@ def _scores(first: Findings, second: Findings) -> Iterator[_Both]:
             for study in (first, second)
         )
         shared = [[score for key, score in own.items() if key in before and key in after] for own in (before, after)]
-        is_ranked = len(shared[0]) > 1 and all(score.system for score in shared[0])
+        is_ranked = len(shared[0]) > 1 and all([*score.levels] == ["system"] for score in shared[0])
         for score in shared[0]:
             again = after[frozenset(score.levels.items())]
             if score.levels or None not in (score.estimate.value, again.estimate.value):
@@ -190,13 +191,15 @@ def _scores(first: Findings, second: Findings) -> Iterator[_Both]:
                 )
 
 
-def _rank(score: Score, best_first: list[Score]) -> int:
+def _rank(score: Score, scores: list[Score]) -> int:
     """Its place on its own study's page. Equal scores share one."""
 
     def standing(estimate: Estimate) -> float | str:
         return estimate.reason if estimate.value is None else round(estimate.value, 9)
 
-    return 1 + [standing(each.estimate) for each in best_first].index(standing(score.estimate))
+    if all(each.estimate.value is not None for each in scores):  # otherwise the study's own order holds
+        scores = sorted(scores, key=lambda each: -(each.estimate.value or 0))
+    return 1 + [standing(each.estimate) for each in scores].index(standing(score.estimate))
 
 
 def _on_one_scale(estimate: Estimate, theirs: Measure, ours: Measure) -> tuple[Estimate, float | None]:
@@ -242,10 +245,23 @@ def _repeats(first: Findings, second: Findings) -> Iterator[_Repeat]:
     for contrast in first.contrasts:
         if contrast.first and contrast.direction < 0:
             contrast = contrast.seen_from(contrast.second)
-        if copy := again.get(key(contrast)):
-            yield _Repeat(contrast, copy.seen_from(contrast.first))
+        if (copy := again.get(key(contrast))) and (copy := _as_in_the_original(copy, contrast, first, second)):
+            yield _Repeat(contrast, copy)
         elif contrast.is_significant:
             yield _Repeat(contrast, None)
+
+
+def _as_in_the_original(copy: Contrast, original: Contrast, first: Findings, second: Findings) -> Contrast | None:
+    """The copy's contrast from the same side. An effect over other levels than the original's is another effect."""
+    if original.first:
+        return copy.seen_from(original.first)
+    for factor in original.factors:
+        theirs, ours = ([*dict.fromkeys(score.levels.get(factor) for score in each.scores)] for each in (first, second))
+        if {*theirs} != {*ours}:
+            return None
+        if theirs != ours:  # an effect is a later level less an earlier one
+            copy = copy.mirrored()
+    return copy
 
 
 def _shares(repeats: Iterable[_Repeat], second: Findings) -> Iterator[_Both]:
@@ -262,8 +278,9 @@ def _order(both: list[_Both], repeats: list[_Repeat], first: Findings, second: F
         return _largest_change(both, names)
     measures = list(dict.fromkeys(measure for measure, _, _ in ranked))
     changed = {measure for measure, before, after in ranked if before != after}
-    shared = len({*first.systems} & {*second.systems})
-    systems = "the systems" if {*first.systems} == {*second.systems} else f"the {shared} systems that both have"
+    theirs, ours = (set(study.names()["level"]) for study in (first, second))
+    shared = len(theirs & ours)
+    systems = "the systems" if theirs == ours else f"the {shared} systems that both have"
     sentence = f"{names[1]} ranks {systems} {'differently from' if changed else 'in the same order as'} {names[0]}"
     if len(measures) > 1 and changed:
         sentence += f" on {len(changed)} of the {len(measures)} scales"
@@ -325,10 +342,9 @@ def _sizes(first: Findings, second: Findings, names: Names) -> str:
 
 def _unmatched(first: Findings, second: Findings, names: Names) -> Iterator[str]:
     for name, own, other in zip(names, (first, second), (second, first), strict=True):
-        alone = [system for system in own.systems if system not in other.systems]
-        alone += [
-            each.title for each in own.measures if each.scale == "points" and each.name not in other.measure_names
-        ]
+        theirs = other.names()
+        alone = [level for level in own.names()["level"] if level not in theirs["level"]]
+        alone += [each.title for each in own.measures if each.scale == "points" and each.name not in theirs["measure"]]
         if alone:
             yield f"Only in {name}, and so not compared: {in_prose(alone, 12)}."
 
@@ -376,7 +392,9 @@ def _differences_table(repeats: list[_Repeat], second: Findings, names: Names, s
         original, copy = repeat
         return {
             "measure": titles.get(original.measure, original.measure),
-            "first": original.first or " × ".join(original.factors),
+            "first": " ".join(
+                [original.first or " × ".join(original.factors), *(f"({at})" for at in original.at.values())]
+            ),
             "second": original.second,
             "original": original.deciding_p,
             "copy": copy.deciding_p if copy else None,

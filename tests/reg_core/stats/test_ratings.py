@@ -1,4 +1,3 @@
-import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
@@ -6,18 +5,8 @@ from statsmodels.stats.multitest import multipletests
 
 from reg_core.errors import InputError
 from reg_core.report import Primary
-from reg_core.stats import comparison_report, preference_report, rating_file_report, rating_report
-from reg_core.stats.analyses.comparison import cv_star
-
-
-def study(people=12, texts=18, leads=(0, 0.2, 2), seed=1):
-    random = np.random.default_rng(seed)
-    person, text = np.indices((people, texts)).reshape(2, -1)
-    system = (person + text) % len(leads)
-    score = 3 + np.array(leads)[system] + random.normal(size=people)[person] / 2 + random.normal(size=len(text))
-    score += random.normal(size=(texts, len(leads)))[text, system] / 2
-    names = np.array(list("abc"))[system]
-    return pd.DataFrame({"participant": person, "text": text, "system": names, "fluency": score.round().clip(1, 7)})
+from reg_core.stats import rating_file_report, rating_report
+from tests.support.ratings import study
 
 
 def test_published_answers_for_neuralreg(shared_data):
@@ -97,47 +86,6 @@ def test_a_study_that_has_just_begun_finds_nothing(rows):
     assert report.headline.sentences and all(row["p"] is None for row in report.table("pairs").rows)
 
 
-def test_cv_star_of_belz_popovic_and_mille():
-    assert round(cv_star([84.51, 84.50, 87.46, 85.60, 84.20, 86.61, 86.20]), 6) == 1.561656
-    assert cv_star([0, 0]) is cv_star([1]) is None
-
-
-def test_a_study_beside_its_copy():
-    first, second = (
-        rating_report(study(leads=leads, seed=2), ["fluency"], points={"fluency": 7})
-        for leads in ((0, 1.5, 3), (1.5, 0, 3))
-    )
-    report = comparison_report(first, second, ("pilot", "main"))
-    best = report.table("both-scores").rows[0]
-    assert best["cv_star"] == pytest.approx(cv_star([best["original"].value - 1, best["copy"].value - 1]))
-    results = {row["first"] + row["second"]: row["result"] for row in report.table("both-differences").rows}
-    assert results == {"cb": "Held", "ca": "Held", "ba": "Reversed"}
-    assert report.headline.sentences[:2] == (
-        "main ranks the systems differently from pilot.",
-        "Of the 3 significant differences in pilot, 2 held.",
-    )
-
-
-def test_preference_studies_are_compared_by_their_decided_shares():
-    def preferences(wins):
-        return preference_report(
-            pd.DataFrame({"left": "b", "right": "a", "winner": ["left"] * wins + ["right"] * (20 - wins)})
-        )
-
-    report = comparison_report(preferences(18), preferences(12))
-    assert [report.table("both-scores").rows[0][key].value for key in ("original", "copy")] == [0.9, 0.6]
-    assert [report.table("both-differences").rows[0][key] for key in ("first", "result")] == ["b", "Did not hold"]
-    with pytest.raises(InputError, match="different kinds"):
-        comparison_report(preferences(1), rating_report(study(), ["fluency"]))
-
-
-def test_a_difference_that_the_copy_cannot_test_is_not_said_to_fail():
-    frame = study(leads=(0, 1.5, 3), seed=2)
-    first, second = (rating_report(part, ["fluency"]) for part in (frame, frame[frame.system != "a"]))
-    held = comparison_report(first, second, ("pilot", "main")).headline.sentences[1]
-    assert held == "Of the 3 significant differences in pilot, 1 held, and 2 could not be tested again."
-
-
 def test_the_headline_covers_the_other_scales_and_keeps_within_the_scale():
     frame = study().assign(same=lambda rows: rows.fluency, reverse=lambda rows: 8 - rows.fluency)
     assert (
@@ -188,13 +136,3 @@ def test_ratings_without_participants_have_intervals_by_texts_alone():
     fit = smf.ols("fluency ~ system", frame).fit(cov_type="cluster", cov_kwds={"groups": frame["text"]})
     assert findings.contrasts_of("fluency", "c")[1].se == pytest.approx(fit.bse["system[T.c]"])
     assert (findings.counts.answers, findings.counts.participants) == (216, 0)
-
-
-def test_scales_of_different_lengths_are_converted_and_said_to_be():
-    frame = study().assign(fluency=lambda rows: rows.fluency.clip(1, 5))
-    five = rating_report(frame, ["fluency"], points={"fluency": 5})
-    stretched = frame.assign(Fluency=1 + 1.5 * (frame.fluency - 1), system=frame.system.str.upper())
-    report = comparison_report(rating_report(stretched, ["Fluency"], points={"Fluency": 7}), five)
-    assert "from 1 to 7 in Original, and from 1 to 5 in Copy" in report.cautions[0].text
-    assert [row["cv_star"] for row in report.table("both-scores").rows] == pytest.approx([0] * 3, abs=1e-9)
-    assert report.table("both-scores").rows[0]["original"].value > 5
