@@ -10,5 +10,5 @@ def test_the_examples_in_the_manual_run(tmp_path, monkeypatch):
     names = {}
     for example in re.findall(r"```python\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL):
         exec(example, names)
-    assert names["frame"]["observed"][0] == 0.75
-    assert ZipFile("study.zip").read("answers.csv").count(b"\n") == 41
+    assert names["main"].findings.counts.answers == 60
+    assert ZipFile("study.zip").read("answers.csv").count(b"\n") == 61
