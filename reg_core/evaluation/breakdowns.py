@@ -1,20 +1,18 @@
 """Scores for parts of the data: by role, by subdomain, and as in the ProfileREG paper's Table 4 and Figure 3."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from reg_core.evaluation.caveats import caveats
-from reg_core.evaluation.matching import Match, kind_of
-from reg_core.evaluation.measures import SYSTEM, TASK, corpus_measures, estimates, signed, system_cells
+from reg_core.evaluation.measures import kind_of
 from reg_core.evaluation.outputs import Output
+from reg_core.evaluation.scoring import SYSTEM, TASK, Scoring, system_cells
 from reg_core.report import Cell, Column, Figure, Series, Table
 from reg_core.roles import roles_in
 from reg_core.slots import Example
-from reg_core.stats.bootstrap import SEED, Floats
+from reg_core.stats.bootstrap import Floats
 
 _MOST_PARTS = 30
 _BY_PART = {"accuracy": "Accuracy", "type_accuracy": "Type accuracy"}
@@ -22,36 +20,31 @@ _SWITCHES = ("copy", "pro", "gen")
 _SWITCH_READING = "For each form in the corpus, how far the model copied from the profile, said a pronoun or generated."
 
 
-def role_table(
-    examples: Sequence[Example], outputs: Sequence[Output], match: Match = "loose", seed: int = SEED, data: str = ""
-) -> Table:
-    roles = [example.slot.role or "" for example in examples]
+def role_table(scoring: Scoring) -> Table:
+    roles = [example.slot.role or "" for example in scoring.examples]
     parts = [role for role in roles_in(roles) if role in roles]
-    return _by_part("role", roles, parts, examples, outputs, match, seed, data)
+    return _by_part(scoring, "role", roles, parts)
 
 
-def subdomain_table(
-    examples: Sequence[Example], outputs: Sequence[Output], match: Match = "loose", seed: int = SEED, data: str = ""
-) -> Table:
-    subdomains = [example.slot.subdomain or "(none)" for example in examples]
+def subdomain_table(scoring: Scoring) -> Table:
+    subdomains = [example.slot.subdomain or "(none)" for example in scoring.examples]
     parts = sorted(part for part, _ in Counter(subdomains).most_common(_MOST_PARTS))
-    return _by_part("subdomain", subdomains, parts, examples, outputs, match, seed, data)
+    return _by_part(scoring, "subdomain", subdomains, parts)
 
 
-def seen_table(
-    examples: Sequence[Example], outputs: Sequence[Output], match: Match = "loose", seed: int = SEED, data: str = ""
-) -> Table:
+def seen_table(scoring: Scoring) -> Table:
     """Has rows for each output whose model knew some of these entities and not others."""
+    examples = scoring.examples
     forms = np.array([kind_of(example.answer, example) for example in examples])
     rows: list[dict[str, Cell]] = []
-    for output in outputs:
+    for output, measures in zip(scoring.outputs, scoring.measured, strict=True):
         seen = np.isin([example.slot.entity for example in examples], list(output.seen_entities))
         if seen.all() or not seen.any():
             continue
-        right, _ = corpus_measures(examples, output, match)["accuracy"]
+        right, _ = measures["accuracy"]
         for entities, group in (("seen", seen), ("unseen", ~seen)):
             masks = {form: group & (forms == form) for form in sorted(set(forms[group].tolist()))} | {"total": group}
-            found = estimates(examples, {form: (right * mask, 1.0 * mask) for form, mask in masks.items()}, seed)
+            found = scoring.estimates({form: (right * mask, 1.0 * mask) for form, mask in masks.items()})
             rows += [
                 {
                     **system_cells(output),
@@ -62,7 +55,7 @@ def seen_table(
                 }
                 for form, mask in masks.items()
             ]
-    return Table(
+    return scoring.table(
         slug="seen-unseen",
         title="Seen and unseen entities",
         reading="Accuracy by the corpus's form, for entities in the training data and for those not in it.",
@@ -75,16 +68,12 @@ def seen_table(
             TASK,
         ),
         rows=rows,
-        signature=signed(examples, outputs, match, seed, data),
-        notes=caveats(examples, outputs),
     )
 
 
-def switch_table(
-    examples: Sequence[Example], outputs: Sequence[Output], match: Match = "loose", seed: int = SEED, data: str = ""
-) -> Table:
+def switch_table(scoring: Scoring) -> Table:
     """Has rows for each output that carries ProfileREG's switch."""
-    return Table(
+    return scoring.table(
         slug="switch",
         title="The switch by form",
         reading=_SWITCH_READING,
@@ -102,21 +91,19 @@ def switch_table(
                 **dict(zip(_SWITCHES, switches.mean(axis=0).tolist(), strict=True)),
                 "support": len(switches),
             }
-            for output in outputs
-            for form, switches in _switches_by_form(examples, output).items()
+            for output in scoring.outputs
+            for form, switches in _switches_by_form(scoring.examples, output).items()
         ],
-        signature=signed(examples, outputs, match, seed, data),
         notes=[
             "The mean is taken over the tokens of each output, and then over the references.",
-            *caveats(examples, outputs),
         ],
     )
 
 
-def switch_figure(examples: Sequence[Example], output: Output) -> Figure:
+def switch_figure(examples: Sequence[Example], output: Output, number: int = 1) -> Figure:
     by_form = _switches_by_form(examples, output)
     return Figure(
-        slug="-".join(["switch", *re.findall(r"[a-z0-9]+", output.system.lower())]),
+        slug=f"switch-{number}",
         title=f"The switch by form: {output.system}",
         reading=_SWITCH_READING,
         kind="grouped",
@@ -129,28 +116,18 @@ def switch_figure(examples: Sequence[Example], output: Output) -> Figure:
     )
 
 
-def _by_part(
-    key: str,
-    labels: Sequence[str],
-    parts: Sequence[str],
-    examples: Sequence[Example],
-    outputs: Sequence[Output],
-    match: Match,
-    seed: int,
-    data: str,
-) -> Table:
+def _by_part(scoring: Scoring, key: str, labels: Sequence[str], parts: Sequence[str]) -> Table:
     """Has no rows unless there are several parts. `labels` name each example's part."""
     rows: list[dict[str, Cell]] = []
-    for output in outputs if len(parts) > 1 else ():
-        measures = corpus_measures(examples, output, match)
-        for part in parts:
+    for output, measures in zip(scoring.outputs, scoring.measured, strict=True):
+        for part in parts if len(parts) > 1 else ():
             mask = 1.0 * (np.array(labels) == part)
-            found = estimates(examples, {name: (measures[name][0] * mask, mask) for name in _BY_PART}, seed)
+            found = scoring.estimates({name: (measures[name][0] * mask, mask) for name in _BY_PART})
             cells = {name: replace(estimate, n=None) for name, estimate in found.items()}
             rows.append({**system_cells(output), key: part, **cells, "support": int(mask.sum())})
     left_out = len(set(labels)) - len(parts)
     notes = [f"The {left_out:,} smallest of them are not shown."] if len(parts) == _MOST_PARTS and left_out else []
-    return Table(
+    return scoring.table(
         slug=f"by-{key}",
         title=f"Accuracy by {key}",
         reading=f"Each system's accuracy on the references of one {key}.",
@@ -162,8 +139,7 @@ def _by_part(
             TASK,
         ),
         rows=rows,
-        signature=signed(examples, outputs, match, seed, data),
-        notes=[*notes, *caveats(examples, outputs)],
+        notes=notes,
     )
 
 

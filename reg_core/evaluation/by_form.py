@@ -6,36 +6,40 @@ from collections.abc import Sequence
 import numpy as np
 
 from reg_core.answer_forms import FIVE_FORMS, form_of, human_forms
-from reg_core.evaluation.caveats import caveats
-from reg_core.evaluation.matching import Match, kind_of, output_type
-from reg_core.evaluation.measures import SYSTEM, TASK, Ratio, signed, system_cells, text_ids
-from reg_core.evaluation.outputs import Output
-from reg_core.report import Cell, Column, Estimate, Table
+from reg_core.evaluation.measures import Ratio, kind_of
+from reg_core.evaluation.outputs import Output, output_type
+from reg_core.evaluation.scoring import SYSTEM, TASK, Estimates, Scoring, system_cells
+from reg_core.report import Cell, Column, Table
 from reg_core.slots import Example
-from reg_core.stats.bootstrap import SEED, Floats, resample, sum_by_text
+from reg_core.stats.bootstrap import Floats, sum_by_text
 from reg_core.systems import Prediction
 
 ALL_FORMS = "macro average"
 _NO_ANSWER = "no answer"
 
+FormScores = dict[str, tuple[Estimates, int]]  # by form, and for `ALL_FORMS`: the estimates, and the references
 
-def form_table(
-    examples: Sequence[Example], outputs: Sequence[Output], match: Match = "loose", seed: int = SEED, data: str = ""
-) -> Table:
-    texts, rows = text_ids(examples), list[dict[str, Cell]]()
-    for output in outputs:
-        gold, said = map(np.array, _labels(examples, output))
-        forms = [form for form in FIVE_FORMS if form in gold or form in said]
-        is_gold, is_said = (labels[:, None] == np.array(forms) for labels in (gold, said))
-        draws = resample(sum_by_text(texts, np.hstack([is_gold & is_said, is_gold, is_said])), _scores, seed=seed)
-        supports = [*is_gold.sum(axis=0).tolist(), len(examples)]
-        for index, (form, support) in enumerate(zip([*forms, ALL_FORMS], supports, strict=True)):
-            cells = {
-                key: draws.estimate(part * len(supports) + index)
-                for part, key in enumerate(("precision", "recall", "f1"))
-            }
-            rows.append({**system_cells(output), "form": form, **cells, "support": support})
-    return Table(
+
+def form_scores(scoring: Scoring, output: Output) -> FormScores:
+    gold, said = map(np.array, _labels(scoring.examples, output))
+    forms = [form for form in FIVE_FORMS if form in gold or form in said]
+    is_gold, is_said = (labels[:, None] == np.array(forms) for labels in (gold, said))
+    counts = sum_by_text(scoring.sample.texts, np.hstack([is_gold & is_said, is_gold, is_said]))
+    draws, supports = scoring.sample.resample(counts, _scores), [*is_gold.sum(axis=0).tolist(), len(gold)]
+    keys = ("precision", "recall", "f1")
+    return {
+        form: ({key: draws.estimate(part * len(supports) + index) for part, key in enumerate(keys)}, support)
+        for index, (form, support) in enumerate(zip([*forms, ALL_FORMS], supports, strict=True))
+    }
+
+
+def form_table(scoring: Scoring, by_output: Sequence[FormScores]) -> Table:
+    rows: list[dict[str, Cell]] = [
+        {**system_cells(output), "form": form, **estimates, "support": support}
+        for output, scores in zip(scoring.outputs, by_output, strict=True)
+        for form, (estimates, support) in scores.items()
+    ]
+    return scoring.table(
         slug="forms",
         title="The choice of form",
         reading="How well each system chose the corpus's form, whatever its words; the macro average weighs the "
@@ -50,21 +54,17 @@ def form_table(
             TASK,
         ),
         rows=rows,
-        signature=signed(examples, outputs, match, seed, data),
         notes=[
             "A form that a system never gave has precision 0. The average is over the forms that either side used.",
-            *caveats(examples, outputs),
         ],
     )
 
 
-def confusion_table(
-    examples: Sequence[Example], outputs: Sequence[Output], match: Match = "loose", seed: int = SEED, data: str = ""
-) -> Table:
-    counts = [Counter(zip(*_labels(examples, output), strict=True)) for output in outputs]
+def confusion_table(scoring: Scoring) -> Table:
+    counts = [Counter(zip(*_labels(scoring.examples, output), strict=True)) for output in scoring.outputs]
     gold, said = ({pair[side] for count in counts for pair in count} for side in (0, 1))
     columns = {form.replace(" ", "_"): form for form in (*FIVE_FORMS, _NO_ANSWER) if form in gold | said}
-    return Table(
+    return scoring.table(
         slug="confusion",
         title="Confusion between forms",
         reading="Each row is a form in the corpus, and the columns count the forms that the system gave for it.",
@@ -76,19 +76,11 @@ def confusion_table(
         ),
         rows=[
             {**system_cells(output), "corpus": form, **{key: count[form, given] for key, given in columns.items()}}
-            for output, count in zip(outputs, counts, strict=True)
+            for output, count in zip(scoring.outputs, counts, strict=True)
             for form in FIVE_FORMS
             if form in gold
         ],
-        signature=signed(examples, outputs, match, seed, data),
-        notes=caveats(examples, outputs),
     )
-
-
-def macro_f1(table: Table) -> Estimate:
-    """The first output's, from a `form_table`."""
-    found = next(row["f1"] for row in table.rows if row["form"] == ALL_FORMS)
-    return found if isinstance(found, Estimate) else Estimate(None)
 
 
 def form_distance(examples: Sequence[Example], output: Output) -> Ratio:

@@ -6,14 +6,16 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from reg_core.evaluation.outputs import Output
+from reg_core.report import Caution
 from reg_core.slots import Example, Slot
 from reg_core.systems.fingerprints import fingerprints
 
 _SPACED = re.compile(r" ['’]s?(?!\w)| [,.;:)-]|\( ")
 
 
-def caveats(examples: Sequence[Example], outputs: Sequence[Output]) -> list[str]:
-    notes = grave_caveats(examples, outputs)
+def remarks(examples: Sequence[Example], outputs: Sequence[Output]) -> list[str]:
+    """What each system was given."""
+    notes = []
     for output in outputs:
         if output.upper_bound:
             notes.append(f"{output.system} is given the corpus's own descriptions, so its scores are an upper bound.")
@@ -35,9 +37,13 @@ def caveats(examples: Sequence[Example], outputs: Sequence[Output]) -> list[str]
     return notes
 
 
-def grave_caveats(examples: Sequence[Example], outputs: Sequence[Output]) -> list[str]:
-    """The caveats that go into the headline, which would mislead without them."""
-    return [*overlaps(examples, outputs), *_spelling_faults(examples, outputs), *_missing_answers(outputs)]
+def cautions(examples: Sequence[Example], outputs: Sequence[Output]) -> list[Caution]:
+    """What the scores would mislead without."""
+    return [
+        *(Caution(kind="trained", text=text) for text in overlaps(examples, outputs)),
+        *(Caution(kind="spelling", text=text) for text in _spelling_faults(examples, outputs)),
+        *(Caution(kind="incomplete", text=text) for text in _missing_answers(outputs)),
+    ]
 
 
 def _missing_answers(outputs: Sequence[Output]) -> list[str]:

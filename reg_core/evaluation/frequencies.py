@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from reg_core.evaluation.caveats import overlaps
-from reg_core.evaluation.matching import Match
-from reg_core.evaluation.measures import corpus_measures, estimates, signed
 from reg_core.evaluation.outputs import Output, run_model
+from reg_core.evaluation.scoring import Scoring
+from reg_core.normalising import Match
 from reg_core.report import Cell, Column, Table, signature
 from reg_core.roles import roles_in
 from reg_core.slots import Example
@@ -68,17 +68,17 @@ def frequent_choice_table(
     """Table 4: each cell is one frequency list, scored on its own part of `test`. It has no rows without data."""
     subdomains = {f"subdomain_{index}": subdomain for index, subdomain in enumerate(_subdomains(test))}
     rows: list[dict[str, Cell]] = []
-    notes = []
+    scoring, notes = Scoring(test, (), match, seed, data), []
     if train and test:
         outputs = frequent_outputs(train, test)
-        s1, s2, s3, s4 = (corpus_measures(test, output, match)["accuracy"][0] for output in outputs)
+        s1, s2, s3, s4 = (measures["accuracy"][0] for measures in Scoring(test, outputs, match).measured)
         masks = {key: np.array([e.slot.subdomain == name for e in test]) for key, name in subdomains.items()}
         for role in ("", *roles_in(example.slot.role for example in test)):
             in_row = np.array([role in ("", example.slot.role) for example in test], dtype=float)
             whole, by_subdomain = (s3, s4) if role else (s1, s2)
             cells = {key: (by_subdomain * in_row * mask, in_row * mask) for key, mask in masks.items()}
             if in_row.any():
-                found = estimates(test, {"all": (whole * in_row, in_row), **cells}, seed)
+                found = scoring.estimates({"all": (whole * in_row, in_row), **cells})
                 rows.append({"role": role.capitalize() or "All", **found})
         overall = ", ".join(f"S{number} {right.mean():.1%}" for number, right in enumerate((s1, s2, s3, s4), 1))
         notes = [f"Over all references: {overall}.", *overlaps(test, outputs[:1])]
@@ -95,7 +95,7 @@ def frequent_choice_table(
             *(Column(key, subdomain or _NO_SUBDOMAIN, "percent") for key, subdomain in subdomains.items()),
         ),
         rows=rows,
-        signature=f"{signed(test, (), match, seed, data)}|train:{len(train)}",
+        signature=f"{scoring.signature}|train:{len(train)}",
         notes=notes,
     )
 

@@ -1,24 +1,33 @@
 """Every measure of an output, as a ratio of two sums over its references. A bootstrap then resamples whole texts."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from hashlib import sha256
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from reg_core.evaluation.matching import Match, is_pronoun, kind_of, normalise
-from reg_core.evaluation.outputs import Output, check_length
-from reg_core.report.table import Cell, Column, Estimate, signature
+from reg_core.evaluation.outputs import Output, check_length, output_type
+from reg_core.forms import referential_form
+from reg_core.languages.english.words import PERSONAL_PRONOUNS, POSSESSIVE_PRONOUNS
+from reg_core.normalising import Match, normalise
 from reg_core.slots import Example
-from reg_core.stats.bootstrap import RESAMPLES, Floats, ratios, sum_by_text
+from reg_core.stats.bootstrap import Floats
 
 Ratio = tuple[Floats, Floats]  # each reference's part of the numerator and of the denominator
 
-SYSTEM = Column("system", "System")
-TASK = Column("task", "Task")  # the last column of every table with a row for each system
+_SCORED_PRONOUNS = PERSONAL_PRONOUNS | POSSESSIVE_PRONOUNS
 
-_WITHOUT_N = ("pronoun_precision", "pronoun_recall", "pronoun_f1")
+
+def kind_of(expression: str, example: Example) -> str:
+    """GREC's type where the slot has a role, and WebNLG's form where it has none."""
+    return output_type(expression, example) if example.slot.role else referential_form(expression)
+
+
+def is_pronoun(expression: str, example: Example) -> bool:
+    """WebNLG's published pronoun scores count `us` and `their`, which its forms do not."""
+    if example.slot.role:
+        return output_type(expression, example) == "pronoun"
+    return normalise(expression, "case") in _SCORED_PRONOUNS
 
 
 def corpus_measures(examples: Sequence[Example], output: Output, match: Match) -> dict[str, Ratio]:
@@ -79,43 +88,6 @@ def humans_own_measures(examples: Sequence[Example], match: Match) -> dict[str, 
             row[:] = 1, sum(n * (n - 1) for n in shared) / (size * (size - 1)), sum(shared) / size
     answered, agreement, matched = rows.T
     return {"mean_agreement": (agreement, answered), "match_any": (matched, answered)}
-
-
-def estimates(examples: Sequence[Example], measures: Mapping[str, Ratio], seed: int) -> dict[str, Estimate]:
-    """Each measure with its 95% interval, and with its n where it is a share of only some of the references."""
-    texts = text_ids(examples)
-    found = {}
-    for key, ratio in measures.items():
-        above, below = sum_by_text(texts, np.column_stack(ratio)).T
-        n = int(below.sum()) if not ratio[1].all() and key not in _WITHOUT_N else None
-        found[key] = ratios(above, below, seed=seed).estimate(reason="no such references", n=n or None)
-    return found
-
-
-def system_cells(output: Output) -> dict[str, Cell]:
-    """A row's cells under `SYSTEM` and `TASK`."""
-    return {"system": output.label, "task": output.task}
-
-
-def text_ids(examples: Sequence[Example]) -> np.ndarray:
-    """A number for each example's text. Numbers sort faster than IDs, and each measure sorts them again."""
-    return np.unique([example.slot.text_id for example in examples], return_inverse=True)[1]
-
-
-def signed(examples: Sequence[Example], outputs: Sequence[Output], match: Match, seed: int, data: str) -> str:
-    """A table's signature. The data is known by a digest of its answers, after its name if it has one."""
-    answers = repr([(example.slot.entity, example.answer, sorted(example.human_answers)) for example in examples])
-    digest = sha256(answers.encode()).hexdigest()[:8]
-    contexts = "+".join(sorted({output.context for output in outputs if output.context}))
-    return signature(
-        data=f"{data}@{digest}" if data else digest,
-        **({"context": contexts} if contexts else {}),
-        match=match,
-        seed=seed,
-        resamples=RESAMPLES,
-        n=len(examples),
-        **{f"system[{output.system}]": output.signature for output in outputs if output.signature},
-    )
 
 
 def _distribution(weighted: Iterable[tuple[str, float]], match: Match) -> dict[str, float]:

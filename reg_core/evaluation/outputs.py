@@ -8,9 +8,10 @@ from typing import Any
 
 from reg_core.corpus import EMPTY
 from reg_core.errors import InputError
-from reg_core.evaluation.matching import one_line, output_type
 from reg_core.evaluation.output_files import expressions_in, plain_expressions
 from reg_core.formats.lines import read_json, split_lines, write_json, write_lines
+from reg_core.forms import RefType, referential_type
+from reg_core.normalising import normalise, one_line
 from reg_core.slots import Example
 from reg_core.systems import Model, Prediction
 
@@ -65,6 +66,20 @@ def run_model(model: Model, examples: Sequence[Example], label: str = "") -> Out
         had_options=any(slot.options for slot in slots),
         learned_answers=model.info.learned_from(examples, model.info.answered) if model.info.answered else [],
         signature=model.system.signature(),
+    )
+
+
+def corpus_output(examples: Sequence[Example]) -> Output:
+    return Output("The corpus", [Prediction(example.answer, example.type) for example in examples])
+
+
+def output_type(expression: str, example: Example) -> RefType:
+    """The type of the option that it matches, and failing that a guess from its words."""
+    typed = [(example.answer, example.type), *((option.text, option.type) for option in example.slot.options)]
+    wanted = normalise(expression, "case")
+    return next(
+        (kind for text, kind in typed if normalise(text, "case") == wanted),
+        referential_type(expression, example.slot.language),
     )
 
 

@@ -3,25 +3,23 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from reg_core.evaluation.caveats import caveats
-from reg_core.evaluation.matching import Match
-from reg_core.evaluation.measures import SYSTEM, TASK, signed, system_cells
-from reg_core.evaluation.outputs import Output
+from reg_core.evaluation.scoring import SYSTEM, TASK, Estimates, Scoring, system_cells
 from reg_core.languages import language_of
 from reg_core.realise import capitalise
-from reg_core.report import Cell, Column, Estimate, Table
+from reg_core.report import Column, Estimate, Table
 from reg_core.slots import Example, Slot
-from reg_core.stats.bootstrap import SEED, resample
 
 _FAILED = "\ufffd"  # stands where a system gave no answer, and matches nothing
 
 
 @dataclass(slots=True)
-class _Passage:
+class _Frame:
+    """The words of one text around its references."""
+
     slot: Slot  # any of its slots, whose contexts give the words around the references
     examples: dict[int, int] = field(default_factory=dict)  # for each reference that is scored, its example's index
 
@@ -41,44 +39,48 @@ class _Passage:
         return " ".join("".join([*pieces, text[position:]]).split())
 
 
-def passage_table(
-    examples: Sequence[Example], outputs: Sequence[Output], match: Match = "loose", seed: int = SEED, data: str = ""
-) -> Table:
+class PassageScores(NamedTuple):
+    by_output: list[Estimates]
+    note: str  # with sacreBLEU's signatures
+
+
+def passage_scores(scoring: Scoring) -> PassageScores:
+    examples = scoring.examples
     passages = list(_passages(examples))
     # WebNLG's contexts are in lower case, so its references are compared in lower case too.
-    lower = match != "exact" and all(example.slot.role is None for example in examples)
+    lower = scoring.match != "exact" and all(example.slot.role is None for example in examples)
     answers = [example.answer for example in examples]
     metrics = _metrics([passage.written(answers) for passage in passages], examples, lower)
-    rows: list[dict[str, Cell]] = []
-    for output in outputs:
+    found = []
+    for output in scoring.outputs:
         pairs = zip(examples, output.predictions, strict=True)
         expressions = [_in_place(each.text, example) if each.is_answer else _FAILED for example, each in pairs]
         written = [passage.written(expressions) for passage in passages]
-        rows.append({**system_cells(output), **{key: _score(metric, written, seed) for key, metric in metrics.items()}})
-    return Table(
+        found.append({key: _score(scoring, metric, written) for key, metric in metrics.items()})
+    bleu, chrf = (metric.get_signature() for metric in metrics.values())
+    return PassageScores(found, f"sacreBLEU on {len(passages):,} passages. BLEU: {bleu}. chrF: {chrf}.")
+
+
+def passage_table(scoring: Scoring, scores: PassageScores) -> Table:
+    return scoring.table(
         slug="passages",
         title="Whole passages",
         reading="Each text with the system's references, against the corpus's text; 100 means the same. The words "
         "around the references always match, so the scores are high and lie close together.",
         columns=(SYSTEM, Column("bleu", "BLEU", "decimal", 2), Column("chrf", "chrF", "decimal", 2), TASK),
-        rows=rows,
-        signature=signed(examples, outputs, match, seed, data),
-        notes=[
-            f"sacreBLEU on {len(passages):,} passages. BLEU: {metrics['bleu'].get_signature()}. "
-            f"chrF: {metrics['chrf'].get_signature()}.",
-            *caveats(examples, outputs),
-        ],
+        rows=[system_cells(output) | own for output, own in zip(scoring.outputs, scores.by_output, strict=True)],
+        notes=[scores.note],
     )
 
 
-def _passages(examples: Sequence[Example]) -> Iterator[_Passage]:
-    current: dict[tuple[str, int], _Passage] = {}
+def _passages(examples: Sequence[Example]) -> Iterator[_Frame]:
+    current: dict[tuple[str, int], _Frame] = {}
     for index, example in enumerate(examples):
         slot, place = example.slot, len(example.slot.earlier)
         key = slot.text_id, place + len(slot.later)
         if key in current and place in current[key].examples:  # another text under the same id
             yield current.pop(key)
-        current.setdefault(key, _Passage(slot)).examples[place] = index
+        current.setdefault(key, _Frame(slot)).examples[place] = index
     yield from current.values()
 
 
@@ -103,11 +105,11 @@ def _metrics(references: Sequence[str], examples: Sequence[Example], lower: bool
     }
 
 
-def _score(metric: Any, passages: Sequence[str], seed: int) -> Estimate:
+def _score(scoring: Scoring, metric: Any, passages: Sequence[str]) -> Estimate:
     """From each passage's counts, by the two methods that sacreBLEU's own bootstrap uses."""
     counts = np.array(metric._extract_corpus_statistics(passages, None))
 
     def scores(sums: np.ndarray) -> np.ndarray:
         return np.array([metric._compute_score_from_stats(row).score for row in sums.astype(int).tolist()])
 
-    return resample(counts, scores, seed=seed).estimate()
+    return scoring.sample.resample(counts, scores).estimate()

@@ -5,7 +5,7 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, replace
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
@@ -85,6 +85,21 @@ def create(name: str, **settings: Any) -> Any:
     except TypeError as error:
         raise InputError(f"{name} lacks a setting: {error}") from None
     return cls(**settings)
+
+
+def read_settings(pairs: Iterable[str]) -> dict[str, Any]:
+    """Each pair is KEY=VALUE, as people type it. A value is JSON (`0.3`, `true`) where it can be, or else text."""
+    settings = {}
+    for pair in pairs:
+        key, equals, typed = pair.partition("=")
+        if not equals:
+            raise InputError(f"a setting is KEY=VALUE, and {pair!r} has no =")
+        try:
+            value = json.loads(typed.lower() if typed.strip().isalpha() else typed, parse_constant=str)
+        except ValueError:
+            value = typed
+        settings[key.strip().replace("-", "_")] = value
+    return settings
 
 
 def print_info(name: str, location: str) -> None:

@@ -94,9 +94,9 @@ def train(
 
     template = "\n".join(read_lines(prompt, encoding)) if prompt else None
     chosen = _settings(settings, epochs=epochs, embeddings=embeddings, prompt=template)
-    with _watch(system) as watcher:
+    with _showing_progress(system) as on_progress:
         info = train_folder(
-            system, data, out, context=context, seed=seed, settings=chosen, encoding=encoding, on_progress=watcher
+            system, data, out, context=context, seed=seed, settings=chosen, encoding=encoding, on_progress=on_progress
         )
     learned = f", trained on {len(info.texts):,} texts" if info.texts else ""
     say(f"Saved {system} in {out}{learned}.")
@@ -117,8 +117,8 @@ def predict(
 ) -> None:
     """Write a model's expression for each reference."""
     from reg_core.evaluation import load_examples, run_model
-    from reg_core.evaluation.caveats import caveats
     from reg_core.evaluation.outputs import write_output
+    from reg_core.evaluation.scoring import Scoring
     from reg_core.systems import load_model
     from reg_core.systems.llm import LanguageModel
 
@@ -143,7 +143,7 @@ def predict(
     if not any(prediction.is_answer for prediction in output.predictions):
         raise InputError(" ".join([f"{output.system} gave no usable answer, so nothing was written.", *unusable]))
     write_output(output, out)
-    say("\n".join([f"Wrote {len(examples):,} lines to {out}.", *unusable, *caveats(examples, [output])]))
+    say("\n".join([f"Wrote {len(examples):,} lines to {out}.", *unusable, *Scoring(examples, [output]).notes]))
 
 
 @app.command()
@@ -171,7 +171,7 @@ def score(
     if len({each.system for each in outputs}) < len(outputs):
         outputs = [replace(each, system=str(path)) for each, path in zip(outputs, paths, strict=True)]
     report = score_report(examples, outputs, match, seed, data.resolve().name)
-    _show(report, out, as_json, {**summary(report), "n": len(examples)})
+    _show(report, out, as_json, {**summary(report, outputs[0]), "n": len(examples)})
 
 
 @app.command()
@@ -217,26 +217,26 @@ def profilereg(
     from reg_core.evaluation.reproduce.runs import Workspace
 
     chosen = _settings(settings, epochs=epochs, embeddings=embeddings)
-    _show(reproduce_profilereg(Workspace(data, work, seed, chosen, train_missing, _watch)), out, as_json)
+    _show(reproduce_profilereg(Workspace(data, work, seed, chosen, train_missing, _showing_progress)), out, as_json)
 
 
 def _settings(pairs: list[str] | None, **named: object) -> dict[str, Any]:
-    from reg_core.systems.settings import read_settings
+    from reg_core.systems.registry import read_settings
 
     return {key: value for key, value in named.items() if value is not None} | read_settings(pairs or ())
 
 
 @contextmanager
-def _watch(name: str) -> Iterator["OnProgress"]:
+def _showing_progress(name: str) -> Iterator["OnProgress"]:
     with progress_bar(f"Training {name}") as advance:
 
-        def watch(progress: "Progress") -> None:
+        def show(progress: "Progress") -> None:
             advance(progress.done, progress.total)
             if progress.metrics:
                 figures = (f"{key.replace('_', ' ')} {value:.4g}" for key, value in progress.metrics.items())
                 say(f"{name}: {', '.join(figures)}")
 
-        yield watch
+        yield show
 
 
 def _show(report: "Report", out: Path | None, as_json: bool, summary: dict[str, Any] | None = None) -> None:

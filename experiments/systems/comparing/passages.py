@@ -7,6 +7,7 @@ from typing import NamedTuple
 from reg_core.corpus import EMPTY, Text
 from reg_core.evaluation import Match, Output, normalise
 from reg_core.evaluation.measures import human_measures
+from reg_core.evaluation.outputs import corpus_output
 from reg_core.realise import capitalise, lead_ins, realise
 from reg_core.report import Caution, Cell, Column, Report, Table
 from reg_core.slots import Example, examples_of, gaps
@@ -71,8 +72,7 @@ def passages(text: Text, outputs: Sequence[Output], match: Match, scored: Sequen
     """The corpus's own passage, and then each system's. A slot that is not `scored` keeps the corpus's words."""
     examples = examples_of(text)
     scored = scored or [True] * len(examples)
-    corpus = Output("The corpus", [Prediction(example.answer, example.type) for example in examples])
-    return [_passage(text, examples, output, match, scored) for output in (corpus, *outputs)]
+    return [_passage(text, examples, output, match, scored) for output in (corpus_output(examples), *outputs)]
 
 
 def slot_views(text: Text, outputs: Sequence[Output], match: Match) -> Iterator[SlotView]:

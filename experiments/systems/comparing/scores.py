@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress, count
+from itertools import compress
 from typing import Any, NamedTuple
 
 from django.db.models import Count, Exists, OuterRef, QuerySet
@@ -120,17 +120,7 @@ class Comparison(Source):
             outputs = [replace(each, predictions=list(compress(each.predictions, scored))) for each in outputs]
             data = f"{self.project.slug}/{self.selection.key}"
             report += score_report(list(compress(examples, scored)), outputs, self.match, data=data)
-        # Two names may differ only in what a slug leaves out.
-        numbers = count(1)
-        figures = [
-            replace(figure, slug=f"switch-{next(numbers)}") if figure.slug.startswith("switch") else figure
-            for figure in report.figures
-        ]
-        return (
-            replace(report, figures=figures)
-            .with_note(*self._notes(len(every), len(answered)))
-            .with_caution(*self.cautions())
-        )
+        return report.with_note(*self._notes(len(every), len(answered))).with_caution(*self.cautions())
 
     def answers(self) -> Iterator[Sequence[Any]]:
         for text, outputs, scored in (each for each in self.answered() if not each.was_learned):

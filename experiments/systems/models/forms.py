@@ -14,7 +14,7 @@ from experiments.systems.selections import answered_studies
 from reg_core import limits
 from reg_core.errors import InputError
 from reg_core.systems import SYSTEMS, SystemInfo
-from reg_core.systems.settings import read_settings
+from reg_core.systems.registry import read_settings
 
 _FILES = ("corpus", "embeddings")
 _SET_BY_THE_WORKER = ("embeddings", "checkpoint", "device")

@@ -6,8 +6,8 @@ from pathlib import Path
 from reg_core.errors import InputError
 from reg_core.evaluation.data import load_examples
 from reg_core.evaluation.frequencies import frequency_table, frequent_choice_table, frequent_outputs
-from reg_core.evaluation.matching import Match
 from reg_core.evaluation.scores import score_table
+from reg_core.normalising import Match
 from reg_core.report import Column, Report
 
 _PUBLISHED = (0.296, 0.489, 0.474, 0.539)  # S1 to S4

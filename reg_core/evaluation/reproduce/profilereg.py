@@ -7,14 +7,14 @@ from reg_core.corpus import SPLITS
 from reg_core.errors import InputError
 from reg_core.evaluation.breakdowns import seen_table, switch_figure, switch_table
 from reg_core.evaluation.caveats import overlaps
-from reg_core.evaluation.matching import Match
-from reg_core.evaluation.measures import corpus_measures, estimates
 from reg_core.evaluation.outputs import Output, read_output
 from reg_core.evaluation.reproduce import published
 from reg_core.evaluation.reproduce.runs import Condition, Split, Workspace
 from reg_core.evaluation.scores import SCORE_COLUMNS, comparison_table
+from reg_core.evaluation.scoring import Scoring
 from reg_core.fetch import has_published_training_contexts
 from reg_core.formats import webnlg
+from reg_core.normalising import Match
 from reg_core.report import Cell, Column, Report, Table, signature
 from reg_core.systems import Prediction
 
@@ -47,7 +47,7 @@ def reproduce_profilereg(space: Workspace) -> Report:
     if mixed := outputs.get(Condition("mixed", "profilereg")):
         tables.append(_table_4(space, mixed))
     if random := outputs.get(Condition("random", "profilereg")):
-        switch = switch_table(space.test("random"), [random], seed=space.seed, data=f"random-{space.seed}")
+        switch = switch_table(Scoring(space.test("random"), [random], seed=space.seed, data=f"random-{space.seed}"))
         tables.append(replace(switch, title="Figure 3. The switch by form, on Random"))
         figures.append(switch_figure(space.test("random"), random))
     report = Report("ProfileREG and its baselines on WebNLG", [table for table in tables if table.rows], figures)
@@ -62,8 +62,7 @@ def _table_2(space: Workspace, outputs: Outputs, match: Match) -> Table:
         for system in (_ENTITY_NAME, "onlyname", "ferreira", "neuralreg", _AUTHORS_OUTPUT, "profilereg"):
             for condition, output in outputs.items():
                 if (condition.split, condition.system) == (split, system):
-                    test = space.test(split)
-                    found = estimates(test, corpus_measures(test, output, match), space.seed)
+                    (found,) = Scoring(space.test(split), [output], match, space.seed).against_corpus
                     values = {key: value if key == "accuracy" else value.value for key, value in found.items()}
                     rows.append({"split": label, "system": output.label, "context": output.context, **values})
             if match == "loose" and (figures := published.TABLE_2.get((split, system))):
@@ -91,7 +90,7 @@ def _table_2(space: Workspace, outputs: Outputs, match: Match) -> Table:
 def _leads(space: Workspace, outputs: Outputs) -> Table:
     """ProfileREG's accuracy against that of each other system on the same draw."""
     rows = [
-        {**comparison_table(space.test(split), [ours, other], "loose", space.seed).rows[0], "split": label}
+        {**comparison_table(Scoring(space.test(split), [ours, other], seed=space.seed)).rows[0], "split": label}
         for split, label in _SPLITS.items()
         if (ours := outputs.get(Condition(split, "profilereg")))
         for condition, other in outputs.items()
@@ -124,7 +123,9 @@ def _notes(space: Workspace, outputs: Outputs) -> list[str]:
 
 def _table_4(space: Workspace, output: Output) -> Table:
     matches: tuple[Match, ...] = ("loose", "case")
-    loose, case = (seen_table(space.test("mixed"), [output], m, space.seed, f"mixed-{space.seed}") for m in matches)
+    loose, case = (
+        seen_table(Scoring(space.test("mixed"), [output], m, space.seed, f"mixed-{space.seed}")) for m in matches
+    )
     rows = []
     for row, strict in zip(loose.rows, case.rows, strict=True):
         accuracy, support = published.TABLE_4[str(row["entities"]), str(row["form"])]

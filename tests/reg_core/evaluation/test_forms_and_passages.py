@@ -5,9 +5,10 @@ import pytest
 import sacrebleu
 
 from reg_core.evaluation import Output, load_examples, parse_output, score_report, text_examples
-from reg_core.evaluation.by_form import confusion_table, form_table
-from reg_core.evaluation.passages import passage_table
-from reg_core.evaluation.scores import human_table, summary
+from reg_core.evaluation.by_form import confusion_table, form_scores
+from reg_core.evaluation.passages import passage_scores
+from reg_core.evaluation.scores import summary
+from reg_core.evaluation.scoring import Scoring
 from reg_core.forms import referential_type
 from reg_core.slots import Example, Slot
 from reg_core.systems import Prediction
@@ -31,10 +32,10 @@ def test_the_published_scores_by_form(shared_data):
     slot = Slot("Vale", "Vale", "", "", "", "subject")
     examples = [Example(slot, words[row["gold"]], referential_type(words[row["gold"]])) for row in rows]
     outputs = [Output("roberta", [Prediction(words[row["predicted"]], "name") for row in rows])]
-    f1 = {row["form"]: row["f1"].value for row in form_table(examples, outputs).rows}
+    f1 = {form: own["f1"].value for form, (own, _) in form_scores(Scoring(examples, outputs), outputs[0]).items()}
     known = {"name": 0.7388, "pronoun": 0.7682, "description": 0.5559, "empty": 0.9359, "macro average": 0.749702}
     assert f1 == pytest.approx(known, abs=5e-5)
-    names = confusion_table(examples, outputs).rows[0]
+    names = confusion_table(Scoring(examples, outputs)).rows[0]
     assert [names[form] for form in ("description", "empty", "name", "pronoun")] == [41, 1, 304, 88]
 
 
@@ -44,7 +45,7 @@ def test_the_published_bleu(shared_data):
     items = sorted({row["item"] for row in rows})
     examples = [Example(Slot("e", "e", "", "", "", text_id=item), passages["original", item], "name") for item in items]
     outputs = [Output(name, [Prediction(passages[name, item], "name") for item in items]) for name in ("catt", "only")]
-    scores = [row["bleu"].value for row in passage_table(examples, outputs, "exact").rows]
+    scores = [row["bleu"].value for row in passage_scores(Scoring(examples, outputs, "exact")).by_output]
     assert scores == pytest.approx([77.3372, 63.0812], abs=5e-5)
 
 
@@ -52,7 +53,7 @@ def test_the_published_form_distances(shared_data):
     examples = load_examples(shared_data / "vareg", options=True)
     firsts = [not e.slot.earlier or "\n" in e.slot.before[e.slot.earlier[-1].end :] for e in examples]
     rule = Output("rule", [Prediction("Name" if first else "it", "name") for first in firsts])
-    system, _corpus, people = human_table(examples, [rule]).rows
+    system, _corpus, people = score_report(examples, [rule]).table("against-participants").rows
     assert (system["form_distance"].value, people["form_distance"].value) == pytest.approx(
         (0.426294, 0.254526), abs=1e-6
     )
@@ -61,7 +62,7 @@ def test_the_published_form_distances(shared_data):
 def test_passages_are_scored_as_they_would_be_written():
     written = ["Vale is an old port. The town has a wall and it trades in salt. We like the town.", TEXTS[1].body]
     references = [[text.body for text in TEXTS]]
-    (row,) = passage_table(EXAMPLES, [OURS]).rows
+    (row,) = score_report(EXAMPLES, [OURS]).table("passages").rows
     assert row["bleu"].value == pytest.approx(sacrebleu.corpus_bleu(written, references).score)
     assert row["chrf"].value == pytest.approx(sacrebleu.corpus_chrf(written, references).score)
 
@@ -71,14 +72,15 @@ def test_a_missing_answer_is_no_form():
     report = score_report(EXAMPLES, [failed])
     names = report.table("confusion").rows[0]
     assert (names["name"], names["description"], names["no_answer"]) == (1, 0, 1)
-    assert summary(report)["macro_f1"] == pytest.approx((2 / 3 + 1 / 2 + 2 / 3 + 0) / 4)
+    assert summary(report, failed)["macro_f1"] == pytest.approx((2 / 3 + 1 / 2 + 2 / 3 + 0) / 4)
 
 
 def test_form_distance_takes_probabilities_and_finds_the_forms_of_typed_answers():
     example = replace(EXAMPLES[1], human_answers=("it", "It", "Vale", "this port", "banana"))
     shares = {"It": 0.5, "Vale": 0.25, "This town": 0.25}
     outputs = [Output("even", [Prediction("It", "pronoun", shares)]), Output("apart", [Prediction("", "empty")])]
-    assert [row["form_distance"].value for row in human_table([example], outputs).rows[:2]] == pytest.approx([0, 1])
+    scores = score_report([example], outputs).findings.scores_of("form_distance")
+    assert [(score.name, round(score.estimate.value, 6)) for score in scores] == [("even", 0), ("apart", 1)]
 
 
 def test_accuracy_by_role_and_subdomain():

@@ -7,19 +7,17 @@ import pytest
 from reg_core.corpus import Option
 from reg_core.evaluation import (
     Output,
-    comparison_table,
-    human_table,
     load_examples,
     normalise,
     run_model,
     score_report,
     score_table,
-    seen_table,
-    switch_figure,
-    switch_table,
 )
+from reg_core.evaluation.breakdowns import seen_table, switch_figure, switch_table
 from reg_core.evaluation.caveats import overlaps
 from reg_core.evaluation.outputs import read_output
+from reg_core.evaluation.scores import comparison_table
+from reg_core.evaluation.scoring import Scoring
 from reg_core.forms import referential_type
 from reg_core.report import Report, render
 from reg_core.slots import Example, Slot
@@ -96,18 +94,29 @@ def test_intervals_resample_whole_texts():
 def test_the_test_between_systems_is_paired():
     examples = [example("it", str(index)) for index in range(200)]
     better, worse = output(*["it"] * 110, *["x"] * 90), output(*["it"] * 100, *["x"] * 100, system="theirs")
-    lead = comparison_table(examples, [better, worse]).rows[0]
+    lead = comparison_table(Scoring(examples, [better, worse])).rows[0]
     assert lead["difference"].value == pytest.approx(0.05)
     assert lead["difference"].low > 0
     assert lead["p"] < 0.01
-    assert comparison_table(examples, [better, better]).rows[0]["p"] == 1
+    assert comparison_table(Scoring(examples, [better, better])).rows[0]["p"] == 1
+
+
+@pytest.mark.parametrize(("texts", "ending"), [(3, ", which is no clear lead."), (30, ".")])
+def test_texts_that_are_all_alike_give_no_interval_and_only_many_give_a_lead(texts, ending):
+    examples = [example("it", str(index)) for index in range(texts)]
+    report = score_report(examples, [output(*["x"] * texts, system="theirs"), output(*["it"] * texts)])
+    assert report.headline.sentences == (
+        f"ours gave the corpus's expression for 100% of {texts} references.",
+        f"That is 100.0 points ahead of theirs{ending}",
+    )
+    assert report.findings.contrasts_of("accuracy", "ours")[0].is_significant == (ending == ".")
 
 
 def test_scores_against_participants():
     examples = [example("It", humans=("It", "it", "Orvel")), example("", humans=("", "it")), example("Orvel")]
     ours = output("Orvel", "Orvel", "Orvel")
     ours.predictions[0] = Prediction("Orvel", "name", {"Orvel": 0.5, "it": 0.25, "the river": 0.25})
-    system, corpus, humans = map(values, human_table(examples, [ours]).rows)
+    system, corpus, humans = map(values, score_report(examples, [ours]).table("against-participants").rows)
     assert (system["mean_agreement"], system["match_any"], system["distance"]) == pytest.approx((1 / 6, 1 / 2, 5 / 12))
     assert (corpus["mean_agreement"], corpus["match_any"], corpus["distance"]) == (pytest.approx(7 / 12), 1, None)
     assert (humans["mean_agreement"], humans["match_any"]) == pytest.approx((1 / 6, 1 / 3))
@@ -115,7 +124,7 @@ def test_scores_against_participants():
 
 def test_seen_against_unseen():
     examples = [example("Orvel"), example("it"), example("Pellow", entity="pellow")]
-    table = seen_table(examples, [output("Orvel", "x", "x", seen_entities=["orvel"])])
+    table = seen_table(Scoring(examples, [output("Orvel", "x", "x", seen_entities=["orvel"])]))
     assert [(row["entities"], row["form"], row["accuracy"].value, row["support"]) for row in table.rows] == [
         ("seen", "name", 1, 1),
         ("seen", "pronoun", 0, 1),
@@ -129,14 +138,14 @@ def test_the_switch_is_averaged_by_the_corpus_form():
     examples = [example("Orvel"), example("it")]
     switches = [(("the", 0, 0, 1), ("Orvel", 1, 0, 0)), (("it", 0.25, 0.75, 0),)]
     ours = Output("ProfileREG 2", [Prediction("x", "name", switches=each) for each in switches])
-    rows = switch_table(examples, [ours]).rows
+    rows = switch_table(Scoring(examples, [ours])).rows
     assert [(row["form"], row["copy"], row["pro"], row["gen"]) for row in rows] == [
         ("name", 0.5, 0, 0.5),
         ("pronoun", 0.25, 0.75, 0),
     ]
     figure = switch_figure(examples, ours)
     assert (figure.slug, figure.categories, figure.series[1].values) == (
-        "switch-profilereg-2",
+        "switch-1",
         ["name", "pronoun"],
         [0, 0.75],
     )

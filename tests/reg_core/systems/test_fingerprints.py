@@ -11,12 +11,14 @@ def with_other_marks(text, **changes):
     return replace(text, mentions=text.mentions[1:], **changes)
 
 
-def test_the_same_words_under_other_marks_are_an_overlap_in_every_table():
+def test_the_same_words_under_other_marks_are_an_overlap_in_every_table_and_chart():
     model = train_model("frequent-s1", text_examples(TEXTS[:2]))
     test = text_examples([with_other_marks(TEXTS[0], id="new"), TEXTS[3]], options=True)
-    tables = score_report(test, [run_model(model, test), run_model(train_model("onlyname"), test)]).tables
+    report = score_report(test, [run_model(model, test), run_model(train_model("onlyname"), test)])
+    tables = report.tables
+    assert report.has_caution("trained") and "trained on 1 of these 2" in report.methods_paragraph
     assert {"scores", "paired-tests", "seen-unseen"} <= {table.slug for table in tables}
-    for table in tables:
+    for table in (*tables, *report.figures):
         assert "frequent-s1 was trained on 1 of these 2 texts." in table.notes, table.slug
     assert [row["task"] for row in tables[0].rows] == ["chose", "generated"]
 
