@@ -97,7 +97,10 @@ class StudySystems:
         written |= self._baselines(baselines, texts)
         for split in self._splits:
             _keep_to_test_part(written, split, texts)
-            notes.append(f"Systems wrote only the references in the test part of the split “{split}”.")
+            notes.append(
+                f"Systems wrote only the references in the test part of the split “{split}”. Models that were "
+                "trained on it learned these texts’ other references."
+            )
         return written
 
     def _baselines(self, names: Sequence[str], texts: Sequence[Text]) -> dict[str, Expressions]:
@@ -152,7 +155,8 @@ def _stored(run: Run, texts: Sequence[Text], notes: list[str]) -> _Stored:
             f"the words or marks of “{changed.title}” have changed since “{run.name}” was run; run it again"
         )
     whole = join_outputs(list(outputs.values()))
-    if seen := {text_id for text_id, output in outputs.items() if output.trained_on}:
+    has_split = run.model and run.model.split_id  # then the study shows only references that it did not learn
+    if seen := {text_id for text_id, output in outputs.items() if output.trained_on and not has_split}:
         notes.append(trained_caution(run.name, len(seen), len(texts)).text)
     if whole.upper_bound:
         notes.append(f"“{run.name}” was lent the corpus’s own descriptions, so its results are an upper bound.")

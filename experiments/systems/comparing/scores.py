@@ -90,10 +90,7 @@ class Comparison(Source):
             stored, scored = stored_outputs(self.runs, batch), self.selection.scored_slots(batch)
             for text in batch:
                 if any(scored[text.id]) and all(text.id in rows for rows in stored):
-                    outputs = [
-                        replace(read_output_record(rows[text.id].output), system=run.name)
-                        for run, rows in zip(self.runs, stored, strict=True)
-                    ]
+                    outputs = [self._output(run, rows[text.id]) for run, rows in zip(self.runs, stored, strict=True)]
                     # The notes on profiles are about what the systems were given, not what was fetched since.
                     pairs = zip(outputs, stored, strict=True)
                     had_profile = all(rows[text.id].had_profile for output, rows in pairs if output.reads_profile)
@@ -145,6 +142,11 @@ class Comparison(Source):
                 text = f"{run.name} was not trained on this split, so it may have learned the very references scored."
                 yield Caution(kind="trained", text=text)
 
+    def _output(self, run: Run, row: RunText) -> Output:
+        output = replace(read_output_record(row.output), system=run.name)
+        is_own_split = self.selection.split and run.model and run.model.split_id == self.selection.split.pk
+        return replace(output, trained_on=()) if is_own_split else output
+
     def _systems(self) -> dict[str, Any]:
         return {
             run.name: {"system": model.system, "context": model.context, "settings": model.settings}
@@ -155,7 +157,10 @@ class Comparison(Source):
 
     def _notes(self, current: int, scored: int) -> Iterator[str]:
         if split := self.selection.split:
-            yield f"The split “{split}” divides texts: only their references in its test part are scored."
+            yield (
+                f"The split “{split}” divides texts. A model that was trained on it learned their other references, "
+                "and none of those that are scored."
+            )
         total, shared = self.selection.size, self.documents().count()
         if shared < total:
             yield f"{total - shared:,} of {total:,} texts are left out, because not every system has output for them."

@@ -119,8 +119,10 @@ def test_a_model_from_another_split_is_named_and_a_study_keeps_to_the_test_refer
     start_drawing(project, None, "random", 1)
     split = project.reference_splits.get()
     fair, unfair = (run(train(project, TrainingChoices("ferreira", split=each)), split.key) for each in (split, None))
-    cautions = comparison(project, fair, unfair, texts=split.key).cautions()
-    assert [caution.text.split(",")[0] for caution in cautions] == ["ferreira was not trained on this split"]
+    cautions = comparison(project, fair, unfair, texts=split.key).build().cautions
+    trained = [caution.text for caution in cautions if caution.kind == "trained"]
+    assert [text.split()[0] for text in trained] == ["ferreira", "ferreira"]
+    assert "was not trained on this split" in " ".join(trained)
 
     names = run(train(project, TrainingChoices("onlyname")), split.key)
     texts = list(find_selection(project, split.key).texts())
