@@ -29,14 +29,14 @@ def judge_rows(passages, url, model, max_tokens):
     open_database()
     from annotate.base.jobs.running import run_job
     from annotate.base.projects.services import create_project
+    from experiments.design.table import TableFile
     from experiments.judges.answers import OWN_HEADER, own_rows
     from experiments.judges.services import start_judging
     from experiments.models import Judge, Study
-    from experiments.studies.passages import PassageFile
     from experiments.studies.services import create_study, open_study
 
     if not Study.objects.filter(slug=SLUG).exists():
-        design = {"slug": SLUG, "kind": "rating", "scales": SCALES, "passages": PassageFile(passages, "utf-8")}
+        design = {"slug": SLUG, "kind": "rating", "scales": SCALES, "passages": TableFile(passages, "utf-8")}
         open_study(create_study(design, create_project(f"{SLUG}-texts")))
     study = Study.objects.get(slug=SLUG)
     job = start_judging(Judge(study=study, url=url, model=model, max_tokens=max_tokens, parallel=1), None)

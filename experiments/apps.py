@@ -11,7 +11,7 @@ class ExperimentsConfig(AppConfig):
         from experiments.judges.report import find_judge_source
         from experiments.results.comparison import find_study_comparison
         from experiments.results.report import find_study_source
-        from experiments.studies.hiding import hide_studies
+        from experiments.studies.services import hide_studies
         from experiments.systems.comparing.scores import find_comparison
         from experiments.versions.identity import recognise, remember
 
@@ -19,6 +19,6 @@ class ExperimentsConfig(AppConfig):
         register(find_judge_source)
         register(find_study_comparison)
         register(find_comparison)
-        before_deleting(hide_studies)
         text_deleted.connect(remember)
         texts_added.connect(recognise)
+        before_deleting(lambda project: hide_studies(project.studies.all()))

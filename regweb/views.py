@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
 from annotate.base import disk
-from experiments.participants.problems import problem_page
+from experiments.participants.pages import problem_page
 
 
 @login_not_required

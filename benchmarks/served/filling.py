@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from annotate.base.accounts.operator import admit
 from annotate.models import Assignment, Document, Item, Place, Pool, Project, Revision
-from experiments.models import Participant, Study, Trial
+from experiments.models import Page, Participant, Study
 from reg_core.corpus import Text, outermost
 from reg_core.records import mention_records
 from reg_core.stats import disagreement
@@ -64,16 +64,16 @@ def answer(study: Study, per_item: int) -> int:
         rng.shuffle(shown)
         for first in range(0, len(shown), PER_PARTICIPANT):
             own, person = shown[first : first + PER_PARTICIPANT], person + 1
-            people.append((person, f"{person:022}", f"S-{person}", len(own)))
+            people.append((person, f"{person:022}", f"S-{person}"))
             for number, (stimulus, slots) in enumerate(own, 1):
                 place_id, answers = place_id + 1, answers + len(slots)
                 places.append((place_id, stimulus.item_id, stimulus.text.text_id, person))
                 chosen = [rng.choice(options[: rng.choice([1, 3, None])]) for options in slots]
-                trials.append((person, number, stimulus.pk, place_id, json.dumps(chosen)))
-    ended = {"step": "end", "outcome": "completed", "seconds": 400, "planned": PER_PARTICIPANT}
-    _insert(Participant(study=study, simulated=True, **ended), "id token pseudonym answered", people)
+                trials.append((person, number, stimulus.pk, place_id, json.dumps({"expressions": chosen})))
+    _insert(Participant(study=study, simulated=True, seconds=400), "id token pseudonym", people)
     _count_places(study.pool, places, per_item)
-    _insert(Trial(answered_at=timezone.now(), seconds=40), "participant_id number stimulus_id place_id answers", trials)
+    done = Page(shown_at=timezone.now(), answered_at=timezone.now(), seconds=40, wording=1)
+    _insert(done, "participant_id number stimulus_id place_id answer", trials)
     return answers
 
 

@@ -5,7 +5,8 @@ from typing import Any
 
 from annotate.base.batching import batches
 from experiments.judges.prompts import judging_of
-from experiments.kinds.base.answers import responses_of
+from experiments.kinds import analysis_of
+from experiments.kinds.base.analysis import responses_of
 from experiments.kinds.base.judging import Label
 from experiments.models import Judge, JudgeAnswer, Stimulus
 from experiments.studies.selectors import counted_trials
@@ -21,10 +22,10 @@ def own_rows(judge: Judge) -> Iterator[tuple[Any, ...]]:
 
 def rows_beside_people(judge: Judge) -> Iterator[tuple[Any, ...]]:
     """The people's answers that count, and then the judge's, under `HEADER`. No answer is an empty label."""
-    judging = judging_of(judge.study)
+    judging, listed = judging_of(judge.study), analysis_of(judge.study).listed
     for each in responses_of(counted_trials(judge.study)):
-        for position, answer in enumerate(each.answers):
-            label = judging.label(each.stimulus, each.order, position, answer)
+        for position, given in enumerate(listed(each.answer)):
+            label = judging.label(each.stimulus, each.order, position, given)
             yield each.participant, "human", each.stimulus.text.text_id, *label
     # A pair counts only if it was answered in both orders. One order alone would show the judge's position bias.
     failed = set(judge.answers.exclude(failure="").values_list("stimulus", "position"))

@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterator
 from functools import partial
 from hashlib import sha256
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
-from experiments.kinds import kind_of
+from experiments.kinds import judging_for
 from experiments.kinds.base.judging import Judging, Question
 from experiments.models import Judge, Stimulus, Study
 from experiments.phrases import speaking
@@ -25,8 +25,8 @@ class Prompt(NamedTuple):
     request: Request
 
 
-def judging_of(study: Study) -> Judging:
-    if not (judging := kind_of(study).judging()):
+def judging_of(study: Study) -> Judging[Any]:
+    if not (judging := judging_for(study)):
         raise InputError(f"a language model cannot take {study.kind} studies")
     if study.is_draft:
         raise InputError("open the study first, which freezes the material that people and models will see")
@@ -34,7 +34,7 @@ def judging_of(study: Study) -> Judging:
 
 
 def asked_stimuli(study: Study) -> QuerySet[Stimulus]:
-    return study.stimuli.exclude(item=None).select_related("text").order_by("pk")
+    return study.stimuli.filter(is_asked=True, purpose="test").select_related("text").order_by("pk")
 
 
 def prompts_for(judge: Judge, most_items: int | None = None) -> Iterator[Prompt]:
@@ -55,7 +55,7 @@ def wording_digest(study: Study) -> str:
     return sha256(json.dumps(wording, sort_keys=True).encode()).hexdigest()[:12]
 
 
-def _text(study: Study, judging: Judging, question: Question) -> str:
+def _text(study: Study, judging: Judging[Any], question: Question) -> str:
     options = "\n".join(f"{each.label}. {each.words}" if each.words else each.label for each in question.options)
     return "\n\n".join(filter(None, [study.instructions.strip(), *question.page, options, judging.reply_with]))
 

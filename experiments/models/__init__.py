@@ -1,24 +1,39 @@
 from experiments.models.chat import ChatReply
 from experiments.models.judges import Judge, JudgeAnswer
-from experiments.models.participants import TIE, Participant, Trial
+from experiments.models.participants import Outcome, Page, Participant
 from experiments.models.runs import Run, RunText, SlotsDownload, TrainedModel
-from experiments.models.studies import ImportedResults, Passage, Stimulus, Study, StudyText, Version
+from experiments.models.studies import (
+    TIE,
+    DeletedStudy,
+    ImportedResults,
+    Stimulus,
+    Study,
+    StudyText,
+    TableRow,
+    TopUp,
+    Version,
+    Wording,
+)
 
 __all__ = [
     "TIE",
     "ChatReply",
+    "DeletedStudy",
     "ImportedResults",
     "Judge",
     "JudgeAnswer",
+    "Outcome",
+    "Page",
     "Participant",
-    "Passage",
     "Run",
     "RunText",
     "SlotsDownload",
     "Stimulus",
     "Study",
     "StudyText",
+    "TableRow",
+    "TopUp",
     "TrainedModel",
-    "Trial",
     "Version",
+    "Wording",
 ]

@@ -47,13 +47,22 @@ class Design(models.Model):
         "Only these texts", default=list, blank=True, help_text="Text IDs, one a line. Leave it empty for all."
     )
     seed = number_field("Seed", 1, 0, 2**31 - 1, "The same seed gives the same sample.")
+    factors = models.JSONField(
+        "Factors", default=list, blank=True, help_text="The table’s columns that make up the conditions, one a line."
+    )
+    between = models.JSONField(
+        "Between participants", default=list, blank=True, help_text="The factors of which a person meets one level."
+    )
+    wanted_participants = number_field(  # the setting `participants`
+        "Participants", 0, 0, 100_000, "How many should finish. With 0, it follows from the participants per item."
+    )
     per_item = number_field("Participants per item", 3, 1, 1000)
     per_participant = number_field("Items per participant", 3, 1, 1000)
     may_continue = models.BooleanField(
         "Volunteers may go on to more items", default=True, help_text="People from Prolific or SONA never do."
     )
     hold_minutes = number_field(
-        "Minutes to hold a place", 30, 1, 1440, "After that, an unanswered item goes to others."
+        "Minutes to hold a place", 30, 1, 1440, "Whoever does nothing for that long may lose their place."
     )
 
     consent = _prose("Consent", "Markdown. Add who runs the study and how to reach them.")
@@ -69,6 +78,12 @@ class Design(models.Model):
     )
     debriefing = _prose("Debriefing", "Markdown, shown on the last page.")
 
+    hypotheses = _prose("Hypotheses", "Markdown, for the preregistration. Participants never see it.")
+
+    screening = models.JSONField("Screening questions", default=list, blank=True)
+    exclude_studies = models.JSONField(
+        "Turn away those who took", default=list, blank=True, help_text="Other studies’ short names, one a line."
+    )
     comprehension_check = models.BooleanField(
         "Check that the instructions were understood", default=False, help_text="Two tries, with them in view."
     )
@@ -79,6 +94,9 @@ class Design(models.Model):
     exclude_failed_checks = number_field("Exclude after this many failed checks", 2, 0, 20, "0 only flags them.")
     min_seconds = number_field("Fewest seconds per item", 5, 0, 3600, "Quicker on most items is flagged as speeding.")
     exclude_speeding = models.BooleanField("Exclude for speeding", default=False)
+    min_accuracy = number_field(
+        "Exclude below this accuracy, in percent", 0, 0, 100, "On the items’ own questions that have a right answer."
+    )
 
     recruitment = models.CharField("Recruit through", max_length=8, choices=Recruitment, default=Recruitment.LINK)
     id_parameter = models.SlugField(
@@ -89,9 +107,10 @@ class Design(models.Model):
     )
     on_completed = _ending("Completed", "For SONA, paste its client-side completion URL.")
     on_no_consent = _ending("No consent")
+    on_ineligible = _ending("Screened out", "If empty, they end like those who failed the comprehension check.")
     on_screened_out = _ending("Failed the comprehension check")
-    on_failed_attention = _ending("Failed the attention checks", "If empty, they end like those who completed.")
-    on_full = _ending("The study is full")
+    on_failed_attention = _ending("Failed the attention checks", "They never get the completion code.")
+    on_full = _ending("The study is full or closed")
     hourly_rate = models.FloatField(
         "Pay per hour",
         default=12,

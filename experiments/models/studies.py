@@ -1,7 +1,10 @@
 """A study, and the material that it keeps for itself so that later edits to the corpus cannot change it."""
 
 import json
+from copy import copy
+from datetime import timedelta
 from functools import cached_property, lru_cache
+from hashlib import sha256
 from typing import NotRequired, TypedDict
 
 from django.db import models
@@ -11,6 +14,10 @@ from annotate.models import Document, Item, Job, Pool, Project
 from experiments.models.design import Design
 from reg_core.corpus import Text
 from reg_core.records import read_text
+
+TIE = "tie"  # an answer that stands where a system's name would
+# A hold is renewed at most this often, and lasts this much longer, so that nobody gets less than they were told.
+HOLD_MARGIN = timedelta(seconds=30)
 
 
 class Study(Design):
@@ -33,6 +40,9 @@ class Study(Design):
     notes = models.JSONField(default=list)  # what a reader of its tables should know about the material
     copied_from = models.TextField(blank=True)  # the slug of the study whose material it took, here or elsewhere
     corpus_tables = models.JSONField(null=True)  # a report record, made on opening
+    columns = models.JSONField(default=list)  # of its table of stimuli, if it has one
+    wording = models.PositiveIntegerField(default=0)  # the number of its latest `Wording`; 0 for a draft
+    top_ups = models.JSONField(default=list)  # each a `TopUp`
 
     def __str__(self) -> str:
         return self.slug
@@ -43,6 +53,69 @@ class Study(Design):
     @property
     def is_draft(self) -> bool:
         return self.state == Study.State.DRAFT
+
+    @property
+    def hold(self) -> timedelta:
+        return timedelta(minutes=self.hold_minutes)
+
+    @property
+    def has_table(self) -> bool:
+        return bool(self.columns)
+
+    @property
+    def has_lists(self) -> bool:
+        """Whether each person does a whole list. Otherwise each item has a quota of its own."""
+        return bool(self.factors)
+
+    def worded(self, version: int | None) -> "Study":
+        """The study as it read in that version, for showing and describing. Never save it."""
+        if not version or version == self.wording:
+            return self
+        earlier = copy(self)
+        for key, words in self.wordings.get(number=version).texts.items():
+            setattr(earlier, key, words)
+        return earlier
+
+
+class TopUp(TypedDict):
+    """A raising of an opened study's sample."""
+
+    at: str  # in ISO 8601
+    answers: int  # to test items, that counted by then
+    setting: str  # `participants` or `per_item`
+    before: int
+    after: int
+
+
+class Wording(models.Model):
+    """One version of the words that participants read. It never changes."""
+
+    KEYS = ("title", "consent", "instructions", "debriefing", "phrases")  # all others are frozen on opening
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="wordings", db_index=False)
+    number = models.PositiveIntegerField()  # from 1
+    texts = models.JSONField()  # by `KEYS`
+    saved_at = models.DateTimeField(null=True)  # None: found at an upgrade, so earlier edits are not known
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "number"], name="wording_once")]
+
+    def __str__(self) -> str:
+        return f"version {self.number}"
+
+
+class DeletedStudy(models.Model):
+    """Enough to tell someone who follows an old link, in their language, that the study is gone."""
+
+    slug_digest = models.CharField(max_length=64, unique=True)  # so that not even its name is kept
+    language = models.CharField(max_length=35)
+
+    def __str__(self) -> str:
+        return self.slug_digest
+
+    @staticmethod
+    def digest(slug: str) -> str:
+        return sha256(slug.encode()).hexdigest()
 
 
 class ImportedResults(models.Model):
@@ -61,21 +134,19 @@ class ImportedResults(models.Model):
         return self.slug
 
 
-class Passage(models.Model):
-    """A row of an uploaded table. A study that has these takes nothing from the corpus."""
+class TableRow(models.Model):
+    """A row of an uploaded table of stimuli. A study that has these takes nothing from the corpus."""
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="passages")
-    item = models.TextField()
-    system = models.TextField()
-    text = models.TextField()
-    source = models.TextField(blank=True)  # what the text was generated from
+    study = models.ForeignKey(Study, models.CASCADE, related_name="table_rows")
+    where = models.TextField(default="")  # such as “row 12”, for messages
+    cells = models.JSONField(default=dict)  # by column, without the empty ones
 
     def __str__(self) -> str:
-        return f"{self.item}: {self.system}"
+        return self.where
 
 
 class StudyText(models.Model):
-    """A sampled text."""
+    """A sampled text, or an item of a table."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="sampled", db_index=False)
     document = models.ForeignKey(Document, models.SET_NULL, null=True, related_name="+")
@@ -107,23 +178,33 @@ class Version(TypedDict):
 
     system: str
     passage: str
-    spans: list[tuple[int, int]]  # of its outermost references; none are known for an uploaded passage
+    spans: list[tuple[int, int]]  # of its outermost references, or of a table's highlights
     source: str  # what an uploaded passage was generated from
     language: NotRequired[str]  # of a project's text
+    trained: NotRequired[bool]  # its system had learned from this text
 
 
 class Stimulus(models.Model):
-    """What one item shows: a text, and any number of systems' versions of it."""
+    """What one trial shows: a text in one condition, with any number of versions of it."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="stimuli")
     text = models.ForeignKey(StudyText, models.CASCADE, related_name="stimuli")
-    item = models.OneToOneField(Item, models.CASCADE, null=True, related_name="stimulus")  # None: nobody is asked
+    purpose = models.CharField(max_length=8, default="test")  # or filler, or practice
+    is_asked = models.BooleanField(default=True)  # false if its answer is known without asking
+    item = models.OneToOneField(Item, models.CASCADE, null=True, related_name="stimulus")  # if it has its own quota
+    lists = models.JSONField(default=list)  # the numbers of the lists that a test stimulus is on, if there are any
     label = models.TextField()  # the `item` of exports
     words = models.PositiveIntegerField()  # to be read
     versions = models.JSONField(default=list)  # each a `Version`
     condition = models.TextField(blank=True)  # such as a system, or a pair; each person gets an even mix of them
-    slot = models.PositiveIntegerField(null=True)  # if the item is about one slot, its number from 1
+    slot = models.PositiveIntegerField(null=True)  # if it is about one slot, its number from 1
     role = models.TextField(blank=True)  # that slot's
+    cells = models.JSONField(default=dict)  # of its row in a table: its levels, its question and so on
+    record = models.JSONField(null=True)  # its own text with marks, where a table gives one for each condition
 
     def __str__(self) -> str:
         return self.label
+
+    @cached_property
+    def frozen(self) -> Text:
+        return _text_of(json.dumps(self.record)) if self.record else self.text.frozen

@@ -1,11 +1,13 @@
+from collections.abc import Mapping
+
 from django import forms
 from django.http import QueryDict
 
-from experiments.models import Study
-from experiments.participants.recruitment import usable_id
+from experiments.design.table import split_question
+from experiments.kinds.base.task import Answer
+from experiments.models import Page, Study
 from experiments.phrases import say
-from experiments.studies.platforms import platform_name
-from experiments.studies.questions import parts_of
+from experiments.studies.platforms import platform_name, usable_id
 from reg_core.limits import MAX_COMMENT_LENGTH
 
 
@@ -30,33 +32,59 @@ class IdForm(forms.Form):
         raise forms.ValidationError(_id_advice())
 
 
-class ComprehensionForm(forms.Form):
-    def __init__(self, study: Study, data: QueryDict | None) -> None:
-        super().__init__(data)
-        self.right_answer = None
-        if study.comprehension_check:
-            question, answers = parts_of(study.comprehension_question)
-            self.right_answer = answers[0]
-            self.fields["comprehension"] = _one_of(question, sorted(answers), required=True)
+class PageForm(forms.Form):
+    """The form of a page that is no trial. Without `data`, it shows the page's draft."""
+
+    def __init__(self, study: Study, data: QueryDict | None, draft: Mapping[str, str] | None = None) -> None:
+        super().__init__(data, initial=dict(draft or {}))
+        self.study = study
+        self.fields = self.own_fields()
+
+    def own_fields(self) -> dict[str, forms.Field]:
+        raise NotImplementedError
+
+    @property
+    def answer(self) -> Answer:
+        return {"replies": [self.cleaned_data[name] for name in self.fields]}
+
+
+class ScreeningForm(PageForm):
+    def own_fields(self) -> dict[str, forms.Field]:
+        asked = enumerate(self.study.screening, 1)
+        return {f"screening-{n}": _one_of(each["question"], each["choices"], required=True) for n, each in asked}
+
+    @property
+    def is_admitted(self) -> bool:
+        replies = zip(self.answer["replies"], self.study.screening, strict=True)
+        return all(reply in asked["admit"] for reply, asked in replies)
+
+
+class ComprehensionForm(PageForm):
+    def own_fields(self) -> dict[str, forms.Field]:
+        question, answers = split_question(self.study.comprehension_question)
+        return {"comprehension": _one_of(question, sorted(answers), True)} if self.study.comprehension_check else {}
 
     @property
     def is_right(self) -> bool:
-        return self.cleaned_data.get("comprehension") == self.right_answer
+        _, [right, *_] = split_question(self.study.comprehension_question)
+        return self.cleaned_data.get("comprehension", right) == right
 
 
-class QuestionsForm(forms.Form):
+class QuestionsForm(PageForm):
     """About the participant. Any of them may be left out."""
 
-    def __init__(self, study: Study, data: QueryDict | None) -> None:
-        super().__init__(data)
-        for number, (question, choices) in enumerate(map(parts_of, study.questions), 1):
-            self.fields[f"question-{number}"] = (
-                _one_of(question, choices, required=False) if choices else _typed(question)
-            )
+    def own_fields(self) -> dict[str, forms.Field]:
+        return {
+            f"question-{number}": _one_of(question, choices, required=False) if choices else _typed(question)
+            for number, (question, choices) in enumerate(map(split_question, self.study.questions), 1)
+        }
 
-    @property
-    def replies(self) -> list[str]:
-        return [self.cleaned_data[name] for name in self.fields]
+
+FORMS: dict[str, type[PageForm]] = {
+    Page.Purpose.SCREENING: ScreeningForm,
+    Page.Purpose.INSTRUCTIONS: ComprehensionForm,
+    Page.Purpose.QUESTIONS: QuestionsForm,
+}
 
 
 def _one_of(question: str, choices: list[str], required: bool) -> forms.ChoiceField:

@@ -1,74 +1,76 @@
-"""The participant's path for a researcher. It stores nothing: the page's number is in the address."""
+"""A real sequence, for a researcher. It stores nothing: the person and the page are in the address."""
 
-from collections.abc import Iterator
+import random
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.csrf import csrf_exempt
 
 from annotate.base.forms import posted
-from experiments.kinds import kind_of
-from experiments.models import Participant, Stimulus, Study, Trial
-from experiments.participants.forms import ComprehensionForm, QuestionsForm
-from experiments.participants.pages import end_page, fields_of, in_its_language, page, trial_page
-from experiments.participants.quality import checks_due
+from experiments.design.balancing import Opening, choose_share
+from experiments.kinds import task_of
+from experiments.models import Outcome, Page, Study
+from experiments.participants.forms import FORMS, ComprehensionForm, ScreeningForm
+from experiments.participants.pages import Position, end_page, fields_of, in_its_language, plain_page, trial_page
+from experiments.participants.sequences import trials_of
 from experiments.studies.views.access import study_view, with_material
 
-_Turn = tuple[Participant, Trial]
+_CONSENT = "consent"
+_ITEMS_IN_VIEW = 1_000
 
 
 @csrf_exempt  # it changes nothing, and the participant's forms carry no token
 @study_view
 @with_material
 def preview(request: HttpRequest, study: Study) -> HttpResponse:
+    person, number = max(_number(request, "person"), 1), _number(request, "page")
+    trials = sample_sequence(study, person)
+    before = [_CONSENT, *[Page.Purpose.SCREENING] * bool(study.screening), Page.Purpose.INSTRUCTIONS]
+    pages = [*(Page(purpose=name) for name in before), *trials]
+    pages += [Page(purpose=Page.Purpose.QUESTIONS)] * bool(study.questions)
+    links = {"skip": f"?person={person}&page={number + 1}", "other": f"?person={person + 1}&page={len(before)}"}
     with in_its_language(request, study):
-        return _preview(request, study)
+        if request.POST.get("consent") == "no":
+            return end_page(request, study, Outcome.NO_CONSENT, "preview", preview=True)
+        if number >= len(pages):
+            return end_page(request, study, Outcome.COMPLETED, "preview", preview=True)
+        return _page(request, study, pages[number], trials, links) or redirect(request.path + links["skip"])
 
 
-def _preview(request: HttpRequest, study: Study) -> HttpResponse:
-    steps: list[str | _Turn] = ["consent", "instructions", *_turns(study)]
-    if study.questions:
-        steps.append("questions")
-    numbers = {str(number): number for number in range(len(steps) + 1)}
-    number = numbers.get(request.GET.get("page", ""), 0)
-    if request.POST.get("consent") == "no":
-        return end_page(request, study, "no_consent", "preview", preview=True)
-    if number == len(steps):
-        return end_page(request, study, "completed", "preview", preview=True)
-    skip = f"{request.path}?page={number + 1}"
-    shown, is_complete = _step(request, study, steps[number], skip)
-    return redirect(skip) if request.method == "POST" and is_complete else shown
+def sample_sequence(study: Study, person: int) -> list[Page]:
+    """Trials as someone might get them from an empty study. With lists, people take those in turn."""
+    rng = random.Random(f"{study.seed}:{person}")
+    if study.has_lists:
+        return trials_of(study, rng, list_number=(person - 1) % study.pool.items.count() + 1)
+    items = (
+        study.pool.items.filter(quota__gt=0).order_by("pk").values_list("pk", "group", "stimulus__condition", "quota")
+    )
+    openings = [Opening(*row) for row in items[: max(_ITEMS_IN_VIEW, 30 * study.per_participant)]]
+    share = choose_share(rng.sample(openings, len(openings)), study.per_participant, {})
+    return trials_of(study, rng, [each.item for each in share])
 
 
-def _step(request: HttpRequest, study: Study, step: str | _Turn, skip: str) -> tuple[HttpResponse, bool]:
+def _page(
+    request: HttpRequest, study: Study, page: Page, trials: list[Page], links: dict[str, str]
+) -> HttpResponse | None:
+    """None if it was filled in."""
     data = posted(request)
-    if not isinstance(step, str):
-        sheet = kind_of(study).sheet(step[1], fields_of(request.POST))
-        problems = sheet.problems if data else []
-        return trial_page(request, step[0], sheet, problems=problems, preview=True, skip=skip), not problems
-    if step == "consent":
-        return page(request, study, step, preview=True, skip=skip), True
-    check = ComprehensionForm(study, data) if step == "instructions" else None
-    form = check or QuestionsForm(study, data)
-    is_wrong = bool(check and check.is_valid() and not check.is_right)
-    shown = page(request, study, step, form=form, attempts=int(is_wrong), preview=True, skip=skip)
-    return shown, form.is_valid() and not is_wrong
+    if page.is_trial:
+        task = task_of(study, page, fields_of(request.POST))
+        if data is not None and not task.problems:
+            return None
+        position = Position.of(page, {trial.number: trial.purpose for trial in trials})
+        return trial_page(request, task, position, problems=task.problems if data else [], preview=links)
+    form = FORMS[page.purpose](study, data) if page.purpose in FORMS else None
+    if data is not None and (not form or form.is_valid()):
+        if isinstance(form, ScreeningForm) and not form.is_admitted:
+            return end_page(request, study, Outcome.INELIGIBLE, "preview", preview=True)
+        if not isinstance(form, ComprehensionForm) or form.is_right:
+            return None
+        page.answer = {"failed_tries": 1}
+    return plain_page(request, study, page.purpose, page=page, form=form, preview=links)
 
 
-def _turns(study: Study) -> Iterator[_Turn]:
-    """Unsaved trials as one participant might get them, each with the state that they would be in."""
-    stimuli, checks = _stimuli(study), 0
-    planned = len(stimuli)
-    for answered, stimulus in enumerate(stimuli):
-        is_due = checks < checks_due(study, planned, answered + 1)
-        order = list(range(len(stimulus.versions)))
-        trial = Trial(stimulus=stimulus, number=answered + 1, has_check=is_due)
-        trial.order = order[::-1] if stimulus.pk % 2 else order
-        yield Participant(study=study, planned=planned, answered=answered), trial
-        checks += is_due
-
-
-def _stimuli(study: Study) -> list[Stimulus]:
-    asked = study.stimuli.exclude(item=None).select_related("text").order_by("item__rank")
-    by_text = {stimulus.text_id: stimulus for stimulus in asked[: 10 * study.per_participant]}
-    return list(by_text.values())[: study.per_participant]
+def _number(request: HttpRequest, name: str) -> int:
+    given = request.GET.get(name, "")
+    return int(given) if given.isdecimal() and len(given) < 10 else 0

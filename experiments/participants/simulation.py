@@ -3,28 +3,34 @@
 import random
 from datetime import timedelta
 
-from experiments.kinds import kind_of
-from experiments.kinds.base.sheet import Decide
-from experiments.models import Participant, Study
-from experiments.participants import path
-from experiments.studies.questions import parts_of
+from experiments.design.table import split_question
+from experiments.kinds import task_of
+from experiments.kinds.base.task import Decide
+from experiments.models import Page, Participant, Study
+from experiments.participants import admission, walking
 
 
 def play(
     study: Study, rng: random.Random, decide: Decide | None = None, trials: int | None = None, seconds: float = 40
 ) -> Participant | None:
     """One attentive person, who takes about `seconds` a trial and drops out after `trials`. None if it is full."""
-    if not (participant := path.enter(study, path.new_token(), simulated=True)):
+    if not (participant := admission.enter(study, admission.new_token(), simulated=True)):
         return None
-    path.begin(participant)
-    while (trials is None or participant.answered < trials) and (trial := path.current_trial(participant)):
-        spent = timedelta(seconds=seconds * rng.uniform(0.6, 1.4))
-        participant.trials.filter(pk=trial.pk).update(shown_at=trial.shown_at - spent)
-        study.participants.filter(pk=participant.pk).update(started_at=participant.started_at - spent)
-        path.submit(participant, trial.number, kind_of(study).sheet(trial, {}).simulated(rng, decide))
-    if participant.step == Participant.Step.QUESTIONS:
-        path.reply(participant, [rng.choice(parts_of(question)[1] or [""]) for question in study.questions])
-    return participant
+    while (page := walking.current_page(participant)) and not page.ending:
+        if page.purpose == Page.Purpose.SCREENING:
+            walking.screen(participant, page, {"replies": [each["admit"][0] for each in study.screening]}, True)
+        elif page.purpose == Page.Purpose.INSTRUCTIONS:
+            walking.begin(participant)
+        elif page.purpose == Page.Purpose.QUESTIONS:
+            replies = [rng.choice(split_question(question)[1] or [""]) for question in study.questions]
+            walking.submit(participant, page, {"replies": replies})
+        elif trials is not None and page.number > trials:
+            break
+        else:
+            _spend(participant, page, timedelta(seconds=seconds * rng.uniform(0.6, 1.4)))
+            task = task_of(study, page, task_of(study, page, {}).simulated(rng, decide))
+            walking.submit(participant, page, task.answer, task.passed)
+    return study.participants.with_outcome().with_counts().get(pk=participant.pk)
 
 
 def fill(study: Study, rng: random.Random, decide: Decide | None = None) -> int:
@@ -33,3 +39,10 @@ def fill(study: Study, rng: random.Random, decide: Decide | None = None) -> int:
     while play(study, rng, decide):
         people += 1
     return people
+
+
+def _spend(participant: Participant, page: Page, time: timedelta) -> None:
+    assert page.shown_at
+    participant.started_at -= time
+    Page.objects.filter(pk=page.pk).update(shown_at=page.shown_at - time)
+    Participant.objects.filter(pk=participant.pk).update(started_at=participant.started_at)

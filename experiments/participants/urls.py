@@ -9,6 +9,7 @@ public_pages = [
 _pages = [
     path("preview/", preview.preview, name="preview-study"),
     path("participants/", roster.people, name="study-people"),
+    path("payments/", roster.payments, name="study-payments"),
     path("participants/<slug:pseudonym>/", roster.person, name="study-person"),
     path("participants/<slug:pseudonym>/reinstate/", roster.reinstate, name="reinstate-participant"),
     path("participants/<slug:pseudonym>/erase/", roster.erase, name="erase-participant"),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
@@ -14,23 +15,29 @@ from django.views.decorators.http import require_http_methods
 
 from annotate.base.forms import posted
 from annotate.base.throttle import over_limit
-from experiments.kinds import kind_of
-from experiments.models import Participant, Study
-from experiments.participants import path, queries
-from experiments.participants.drafts import save_draft
-from experiments.participants.forms import ComprehensionForm, IdForm, QuestionsForm
-from experiments.participants.pages import end_page, fields_of, in_its_language, page, trial_page
-from experiments.participants.recruitment import usable_id
-from experiments.phrases import say
-from experiments.studies.platforms import id_parameter
+from experiments.kinds import task_of
+from experiments.models import DeletedStudy, Outcome, Page, Participant, Study
+from experiments.participants import admission, queries, walking
+from experiments.participants.forms import FORMS, ComprehensionForm, IdForm, ScreeningForm
+from experiments.participants.pages import (
+    Position,
+    end_page,
+    fields_of,
+    in_its_language,
+    notice_page,
+    plain_page,
+    trial_page,
+)
+from experiments.phrases import say, speaking
+from experiments.studies.platforms import id_parameter, usable_id
 
-Step = Participant.Step
 View = Callable[..., HttpResponse]
 
 CONSENTS_PER_MINUTE = 600
 _COOKIE = "participant"
 _COOKIE_SECONDS = 30 * 24 * 3600
 _TOKEN = re.compile(r"[A-Za-z0-9_-]{22}")
+_NOT_STORED = "not-stored"  # in the query, after an answer that did not stand
 
 
 def _public(view: View) -> View:
@@ -40,125 +47,172 @@ def _public(view: View) -> View:
 @_public
 def entry(request: HttpRequest, slug: str) -> HttpResponse:
     """The consent page. Opening it stores nothing and holds nothing."""
-    study = _opened_study(slug)
     try:
-        with in_its_language(request, study):
-            return _entry(request, study)
-    except Study.DoesNotExist:  # deleted just now
-        raise Http404 from None
-
-
-def _entry(request: HttpRequest, study: Study) -> HttpResponse:
-    platform_id = usable_id(request.GET.get(id_parameter(study), "")) if id_parameter(study) else ""
-    known = path.find_participant(study, _token(request.COOKIES.get(_COOKIE, "")), platform_id)
-    if request.POST.get("consent") == "no":
-        return _declined(request, study, platform_id, known)
-    if known:
-        return _resume(request, known)
-    form = IdForm(study, posted(request)) if id_parameter(study) and not platform_id else None
-    # The token is in the consent form, so that a double click creates only one participant.
-    token = _token(request.POST.get("token", "")) or path.new_token()
-    if request.POST.get("consent") == "yes" and (not form or form.is_valid()):
-        if over_limit(request, "consents", CONSENTS_PER_MINUTE):
-            response = page(request, study, "consent", form=form, token=token, is_busy=True)
-            response.status_code = 429
-            return response
-        platform_id = form.cleaned_data["id"] if form else platform_id
-        if participant := path.enter(study, token, platform_id):
-            return _resume(request, participant)
-        return end_page(request, study, "full", platform_id)
-    if form and "resume" in request.POST and form.is_valid():
-        if known := path.find_participant(study, "", form.cleaned_data["id"]):
-            return _resume(request, known)
-        form.add_error("id", say("Nobody has started with this ID."))
-    if path.admits(study):
-        return page(request, study, "consent", form=form, token=token)
-    # Without an ID in the link, only the form can tell a newcomer from someone who is coming back.
-    return end_page(request, study, "full", platform_id, resume_form=form)
+        for study in queries.opened_study(slug):
+            with in_its_language(request, study):
+                return _entry(request, study)
+    except (Study.DoesNotExist, Participant.DoesNotExist):  # deleted just now
+        pass
+    return _gone(request, slug)
 
 
 @_public
 def step(request: HttpRequest, slug: str, token: str) -> HttpResponse:
-    if "draft" in request.POST:
-        save_draft(slug, token, _number(request.POST, "trial"), fields_of(request.POST))
-        return HttpResponse(status=204)
-    if not (found := queries.participant_at(slug, token)):
-        with in_its_language(request, _opened_study(slug)):
-            raise Http404
-    participant = found[0]
     try:
-        with in_its_language(request, participant.study):
-            if request.method == "POST":
-                return _take_form(request, participant) or redirect(participant)
-            return _show(request, participant)
+        for participant in queries.participant_at(slug, token):
+            with in_its_language(request, participant.study):
+                return _take(request, participant) if request.method == "POST" else _show(request, participant)
     except Participant.DoesNotExist:  # erased just now
-        raise Http404 from None
+        pass
+    return _gone(request, slug)
 
 
-def _declined(request: HttpRequest, study: Study, platform_id: str, known: Participant | None) -> HttpResponse:
-    """Someone may decline on an old page after agreeing in another tab. One who has finished keeps their ending."""
-    if known and known.outcome in (Participant.Outcome.COMPLETED, Participant.Outcome.FAILED_ATTENTION):
+def _entry(request: HttpRequest, study: Study) -> HttpResponse:
+    parameter = id_parameter(study)
+    platform_id = usable_id(request.GET.get(parameter, "")) if parameter else ""
+    # The token is in the consent form, so that a double click creates only one participant.
+    token = _token(request.POST.get("token", "")) or admission.new_token()
+    known = _known(request, study, platform_id, token)
+    if request.POST.get("consent") == "no":
+        if not known:
+            return end_page(request, study, Outcome.NO_CONSENT, platform_id)
+        walking.withdraw(known)
+    if known:
         return _resume(request, known)
-    return end_page(request, study, "no_consent", platform_id, participant=known)
+    form = IdForm(study, posted(request)) if parameter and not platform_id else None
+    if request.POST.get("consent") == "yes" and (not form or form.is_valid()):
+        if over_limit(request, "consents", CONSENTS_PER_MINUTE):
+            response = plain_page(request, study, "consent", form=form, token=token, is_busy=True)
+            response.status_code = 429
+            return response
+        platform_id = form.cleaned_data["id"] if form else platform_id
+        if participant := admission.enter(study, token, platform_id, _number(request.POST, "wording")):
+            return _resume(request, participant)
+        return end_page(request, study, admission.refusal(study, platform_id) or Outcome.FULL, platform_id)
+    if form and "resume" in request.POST and form.is_valid():
+        if known := admission.find_participant(study, "", form.cleaned_data["id"]):
+            return _resume(request, known)
+        form.add_error("id", say("Nobody has started with this ID."))
+    if refusal := admission.refusal(study, platform_id):
+        # Without an ID in the link, only the form can tell a newcomer from someone who is coming back.
+        return end_page(request, study, refusal, platform_id, resume_form=form)
+    return plain_page(request, study, "consent", form=form, token=token)
+
+
+def _known(request: HttpRequest, study: Study, platform_id: str, token: str) -> Participant | None:
+    """Computers are shared, so a cookie never stands in for a platform's ID."""
+    if platform_id:
+        return admission.find_participant(study, "", platform_id)
+    cookie = "" if "new" in request.GET else _token(request.COOKIES.get(_COOKIE, ""))
+    candidates = filter(None, [cookie, token if request.POST.get("consent") == "no" else ""])
+    found = (admission.find_participant(study, each) for each in candidates)
+    return next((each for each in found if each and not each.platform_id), None)
 
 
 def _show(request: HttpRequest, participant: Participant) -> HttpResponse:
-    study = participant.study
-    if trial := path.current_trial(participant):
-        return trial_page(request, participant, kind_of(study).sheet(trial, trial.draft))
-    if participant.step == Step.INSTRUCTIONS:
-        return _instructions(request, participant, ComprehensionForm(study, None))
-    if participant.step == Step.QUESTIONS:
-        return page(request, study, "questions", form=QuestionsForm(study, None))
-    context = {"participant": participant, "may_go_on": path.may_go_on(participant)}
-    return end_page(request, study, participant.outcome, participant.platform_id, **context)
+    page, context = walking.current_page(participant), {"not_stored": _NOT_STORED in request.GET}
+    if not page or page.ending:
+        return _ending(request, participant, page, **context)
+    if page.number == 1:
+        walking.note_opened(page)
+    return _render(request, participant, page, None, **context)
 
 
-def _take_form(request: HttpRequest, participant: Participant) -> HttpResponse | None:
-    """Store the posted form. If it is incomplete, return its page with the errors."""
-    study, data = participant.study, request.POST
-    match data.get("step"):
-        case Step.INSTRUCTIONS if participant.step == Step.INSTRUCTIONS:
-            check = ComprehensionForm(study, data)
-            if not check.is_valid():
-                return _instructions(request, participant, check)
-            path.begin(participant, _number(data, "attempt"), check.is_right)
-        case Step.TRIAL:
-            if sheet := path.submit(participant, _number(data, "trial"), fields_of(data)):
-                return trial_page(request, participant, sheet, problems=sheet.problems)
-        case Step.QUESTIONS if participant.step == Step.QUESTIONS:
-            questions = QuestionsForm(study, data)
-            if not questions.is_valid():
-                return page(request, study, "questions", form=questions)
-            path.reply(participant, questions.replies)
-        case "more":
-            path.go_on(participant)
-    return None
+def _render(
+    request: HttpRequest, participant: Participant, page: Page, data: QueryDict | None, **context: Any
+) -> HttpResponse:
+    """In the wording that it was first shown in. With `data`, it shows what is wrong there."""
+    study = participant.study.worded(page.wording)
+    with in_its_language(request, study):
+        if not page.is_trial:
+            form = FORMS[page.purpose](study, data, page.draft)
+            return plain_page(request, study, page.purpose, page=page, form=form, **context)
+        task = task_of(study, page, fields_of(data) if data else page.draft)
+        position = Position.of(page, dict(queries.trial_purposes(participant.pk)))
+        return trial_page(request, task, position, problems=task.problems if data else [], **context)
 
 
-def _instructions(request: HttpRequest, participant: Participant, form: ComprehensionForm) -> HttpResponse:
-    return page(request, participant.study, "instructions", form=form, attempts=participant.attempts)
+def _ending(request: HttpRequest, participant: Participant, page: Page | None, **context: Any) -> HttpResponse:
+    outcome, may_go_on = page.ending if page else Outcome.COMPLETED, walking.may_go_on(participant, page)
+    if page and page.purpose == Page.Purpose.INSTRUCTIONS and outcome in (Outcome.FULL, Outcome.CLOSED):
+        outcome = admission.refusal(participant.study) or outcome  # as it is now, and not as they found it
+    study = participant.study.worded(queries.last_wording(participant.pk)[0])
+    context |= {"participant": participant, "has_answered": not page or page.number > (0 if page.answered_at else 1)}
+    with in_its_language(request, study):
+        return end_page(request, study, outcome, participant.platform_id, may_go_on=may_go_on, **context)
 
 
-def _opened_study(slug: str) -> Study:
-    if not (found := queries.opened_study(slug)):
+def _take(request: HttpRequest, participant: Participant) -> HttpResponse:
+    data = request.POST
+    step = data.get("step", "")
+    if step == "more":
+        walking.go_on(participant)
+        return redirect(participant)
+    number = _number(data, "trial") or None if step == "trial" else Page.NUMBERS.get(step)
+    page = None if number is None else walking.shown_page(participant, number)
+    # Someone who starts afresh gets new pages under the old numbers.
+    if page and _number(data, "page") not in (0, page.pk):
+        page = None
+    if "draft" in data:
+        return HttpResponse(status=204 if page and _take_draft(participant, page, data) else 409)
+    stands = _take_answer(participant, page, data) if page else not _number(data, "page")
+    if page and stands is None:
+        walking.save_draft(participant, page, fields_of(data))
+        return _render(request, participant, page, data)
+    return redirect(participant if stands else f"{participant.get_absolute_url()}?{_NOT_STORED}")
+
+
+def _take_draft(participant: Participant, page: Page, data: QueryDict) -> bool:
+    """False if it is no longer their page, which tells the browser to load the one that is."""
+    if page.answered_at or page.ending:
+        return False
+    walking.save_draft(participant, page, fields_of(data), data.getlist("cleared"))
+    if "closed" in data:
+        walking.note_closed(participant, page)
+    elif page.is_trial and admission.places_due(participant):
+        current = walking.current_page(participant)
+        return bool(current and current.pk == page.pk and not current.ending)
+    return True
+
+
+def _take_answer(participant: Participant, page: Page, data: QueryDict) -> bool | None:
+    """Whether the page now has this answer. None if the form is incomplete, and can still be completed."""
+    study, incomplete = participant.study, False if page.answered_at or page.ending else None
+    if page.is_trial:
+        task = task_of(study, page, fields_of(data))
+        return incomplete if task.problems else walking.submit(participant, page, task.answer, task.passed)
+    form = FORMS[page.purpose](study, data)
+    if not form.is_valid():
+        return incomplete
+    if isinstance(form, ComprehensionForm):
+        walking.begin(participant, _number(data, "attempt"), form.is_right)
+        return True
+    if isinstance(form, ScreeningForm):
+        return walking.screen(participant, page, form.answer, form.is_admitted)
+    return walking.submit(participant, page, form.answer)
+
+
+def _gone(request: HttpRequest, slug: str) -> HttpResponse:
+    for study in queries.opened_study(slug):
+        with in_its_language(request, study):
+            if not study.erased:
+                raise Http404
+            advice = say("Nothing is stored at this address. If you asked to have your answers erased, they have been.")
+            return notice_page(404, say("There is nothing here"), advice)
+    if not (deleted := DeletedStudy.objects.filter(slug_digest=DeletedStudy.digest(slug)).first()):
         raise Http404
-    return found[0]
+    with speaking(deleted.language):
+        advice = say("The researchers have deleted it, with all its answers. If you took part, please contact them.")
+        return notice_page(404, say("This study has closed"), advice)
 
 
 def _resume(request: HttpRequest, participant: Participant) -> HttpResponse:
-    """The cookie only leads someone who opens the study's link again back to their own pages."""
+    """The cookie only leads someone without an ID from the study's link back to their own pages."""
     response = redirect(participant)
-    scope = reverse("study-entry", args=[participant.study.slug])
-    response.set_cookie(
-        _COOKIE,
-        participant.token,
-        _COOKIE_SECONDS,
-        path=scope,
-        secure=request.is_secure(),
-        httponly=True,
-        samesite="Lax",
-    )
+    if not participant.platform_id:
+        scope = reverse("study-entry", args=[participant.study.slug])
+        safety: dict[str, Any] = {"secure": request.is_secure(), "httponly": True, "samesite": "Lax"}
+        response.set_cookie(_COOKIE, participant.token, _COOKIE_SECONDS, path=scope, **safety)
     return response
 
 
@@ -168,4 +222,4 @@ def _token(given: str) -> str:
 
 def _number(data: QueryDict, name: str) -> int:
     given = data.get(name, "")
-    return int(given) if given.isdecimal() and len(given) < 10 else 0
+    return int(given) if given.isdecimal() and len(given) < 19 else 0

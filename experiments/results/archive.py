@@ -39,6 +39,8 @@ _MAX_BYTES = 200 * 1024**2
 _MAX_VALUES = 10_000_000
 _OF_A_TEXT = ("text_id", "title", "subdomain", "slots", "record")
 _OF_AN_ITEM = ("label", "words", "versions", "condition", "slot", "role")
+# These are written only where they differ, so that the same material keeps the checksum that earlier zips gave it.
+_UNLESS_DEFAULT = {"purpose": "test", "cells": {}, "record": None}
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
@@ -78,6 +80,7 @@ def import_study(source: Path | IO[bytes], project: Project, slug: str = "") -> 
     material = archive.material()
     _link_to_documents(material.texts, project)
     settings["slug"] = slug or free_slug(f"{archive.slug[:35]}-copy")
+    settings.pop("exclude_studies", None)  # those were another project's
     study = create_study(settings, project, drawn=material)
     if archive.has_results():
         _keep(study, archive)
@@ -163,8 +166,11 @@ class _Archive:
             material.notes += [clean_string(note, f"a note in {MATERIAL}", 2000) for note in record["notes"]]
             for text in record["texts"]:
                 material.texts.append(sampled := StudyText(**{key: text[key] for key in _OF_A_TEXT}))
-                items = ({key: item[key] for key in _OF_AN_ITEM} for item in text["items"])
-                material.stimuli += [Stimulus(text=sampled, **item) for item in items]
+                items = (_UNLESS_DEFAULT | item for item in text["items"])
+                material.stimuli += [
+                    Stimulus(text=sampled, **{key: item[key] for key in (*_OF_AN_ITEM, *_UNLESS_DEFAULT)})
+                    for item in items
+                ]
         except _DAMAGE:
             raise InputError(f"the zip’s {MATERIAL} is damaged") from None
         return material
@@ -231,8 +237,9 @@ def _link_to_documents(texts: list[StudyText], project: Project) -> None:
 
 def _text_records(study: Study) -> list[dict[str, Any]]:
     texts = {text.pop("pk"): text | {"items": []} for text in study.sampled.order_by("pk").values("pk", *_OF_A_TEXT)}
-    for item in study.stimuli.order_by("pk").values("text", *_OF_AN_ITEM).iterator(2000):
-        texts[item.pop("text")]["items"].append(item)
+    for item in study.stimuli.order_by("pk").values("text", *_OF_AN_ITEM, *_UNLESS_DEFAULT).iterator(2000):
+        own = {key: value for key, value in item.items() if (key, value) not in _UNLESS_DEFAULT.items()}
+        texts[own.pop("text")]["items"].append(own)
     return list(texts.values())
 
 

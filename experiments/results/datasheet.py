@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 
 from django.db.models import Max, Min
 
-from experiments.kinds import kind_of
-from experiments.kinds.base.criteria import Criterion, Elicitation
+from experiments.design.table import split_question
+from experiments.kinds import analysis_of, kind_of
+from experiments.kinds.base.analysis import Criterion, Elicitation
 from experiments.models import Study
 from experiments.phrases import speaking
 from experiments.results import methods
 from experiments.studies.description import material_sentences, task_sentences
-from experiments.studies.questions import parts_of
-from experiments.studies.selectors import counted_trials, is_simulated
+from experiments.studies.selectors import counted_trials, is_simulated, with_replies
 from reg_core.report import Column, Estimate, Headline, Report, Table, in_words, render, signature
 from reg_core.version import VERSION
 from reg_core.wording import count
@@ -105,7 +105,7 @@ class Datasheet:
     def as_json(self) -> str:
         """What the form loads. Each field holds a value for each criterion, or one under no name."""
         shown = {name: not index for index, name in enumerate(self.criteria)}
-        fields: dict[str, dict[str, Any]] = {_CRITERIA: {"data": {}, "control": shown}}
+        fields: dict[str, dict[str, Any]] = {_CRITERIA: {"data": {}, "text": {}, "control": shown}}
         for name, answers in [("", self.design), *self.criteria.items()]:
             for number, answer in answers.items():
                 question = QUESTIONS[number]
@@ -140,7 +140,7 @@ def datasheet_of(study: Study, report: Report) -> Datasheet:
     happened = set(methods.study_methods(study))
     analysis = " ".join(sentence for sentence in report.methods if sentence not in happened)
     with speaking(study.language, study.phrases):
-        asked = kind_of(study).criteria()
+        asked = analysis_of(study).criteria()
     criteria = {each.name: _about_criterion(study, each, report, analysis) for each in asked}
     return Datasheet(study, _about_design(study), criteria, is_simulated(study))
 
@@ -165,9 +165,10 @@ def _outputs_evaluated(study: Study) -> str:
     """The texts with an answer, which in an unfinished study may be more for one system than for another."""
     answered = set(counted_trials(study).values_list("stimulus", flat=True))
     texts: dict[str, set[Any]] = defaultdict(set)
-    for pk, item, text, versions in study.stimuli.order_by("pk").values_list("pk", "item", "text", "versions"):
+    tests = study.stimuli.filter(purpose="test").order_by("pk")
+    for pk, is_asked, text, versions in tests.values_list("pk", "is_asked", "text", "versions"):
         for system in [version["system"] for version in versions] or [""]:
-            texts[system].update([text] if pk in answered or item is None else [])
+            texts[system].update([text] if pk in answered or not is_asked else [])
     sizes = {system: len(own) for system, own in texts.items()}
     if len(set(sizes.values())) > 1:
         return ", ".join(f"{size} for {system}" for system, size in sizes.items())
@@ -184,15 +185,15 @@ def _collection(study: Study) -> str:
 def _training(study: Study) -> str:
     check = ""
     if study.comprehension_check:
-        check = f" A comprehension check asked: “{parts_of(study.comprehension_question)[0]}”"
+        check = f" A comprehension check asked: “{split_question(study.comprehension_question)[0]}”"
     return f"There were no practice items.{check} The instructions read:\n\n{study.instructions}"
 
 
 def _replies(study: Study) -> Iterator[str]:
     """Typed replies are only counted, since they may identify someone."""
     evaluators = study.participants.filter(pk__in=counted_trials(study).values("participant"))
-    given = list(evaluators.values_list("replies", flat=True))
-    for index, (question, choices) in enumerate(map(parts_of, study.questions)):
+    given = list(with_replies(evaluators).values_list("replies", flat=True))
+    for index, (question, choices) in enumerate(map(split_question, study.questions)):
         tally = Counter(replies[index] for replies in given if replies and replies[index])
         counts = f": {', '.join(f'{choice} {tally[choice]:,}' for choice in choices)}" if choices else ""
         yield f"“{question}” was answered by {tally.total():,} of {count(len(given), 'evaluator')}{counts}."

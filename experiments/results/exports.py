@@ -5,15 +5,12 @@ from dataclasses import replace
 from itertools import chain, groupby
 from typing import Any
 
-from django.db.models import Q
-
-from experiments.kinds import kind_of
-from experiments.kinds.base.answers import Response, responses_of
-from experiments.kinds.base.kind import Kind
+from experiments.design.table import split_question
+from experiments.kinds import analysis_of
+from experiments.kinds.base.analysis import Analysis, responses_of
 from experiments.models import Participant, Study
-from experiments.studies.questions import parts_of
-from experiments.studies.rules import flags_of
-from experiments.studies.selectors import answered_texts, answered_trials, is_simulated
+from experiments.studies.rules import flags_of, has_right_answers, with_flags
+from experiments.studies.selectors import answered_texts, answered_trials, is_simulated, with_replies
 from reg_core.corpus import Text, outermost
 from reg_core.errors import InputError
 from reg_core.formats.spreadsheet import csv_lines
@@ -35,23 +32,20 @@ _POSITION = ("paragraph", "sentence", "word", "word_in_sentence", "recency_words
 
 
 def answer_header(study: Study, with_ids: bool = False) -> Sequence[str]:
-    kind = kind_of(study)
-    *usual, platform_id = kind.header
-    of_trial = ["trial", *(["side"] if kind.has_sides else [])]
-    return [*usual, *of_trial, *_slot_columns(kind), *([platform_id] if with_ids else [])]
+    analysis = analysis_of(study)
+    return [*analysis.header, *_slot_columns(analysis), *(["platform_id"] if with_ids else [])]
 
 
 def answer_rows(study: Study, with_ids: bool = False) -> Iterator[Sequence[Any]]:
-    """Every answer, whatever its status, and then the items whose answer is known without asking."""
-    kind = kind_of(study)
-    columns, slot_column = _slot_columns(kind), kind.header.index("slot")
-    responses = chain(responses_of(answered_trials(study)), kind.unasked())
+    """Every answer, whatever its status and purpose, and then the items whose answer is known without asking."""
+    analysis = analysis_of(study)
+    columns, slot_column = _slot_columns(analysis), analysis.header.index("slot")
+    responses = chain(responses_of(answered_trials(study)), analysis.unasked())
     for sampled, on_text in groupby(responses, lambda response: response.stimulus.text):
         slots = _slot_cells(sampled.frozen, columns) if columns else {}
         for response in on_text:
-            of_trial = [response.number, *([_side(response)] if kind.has_sides else [])]
-            for *usual, platform_id in kind.rows([response]):
-                yield [*usual, *of_trial, *slots.get(usual[slot_column], ()), *([platform_id] if with_ids else [])]
+            for row in analysis.rows([response]):
+                yield [*row, *slots.get(row[slot_column], ()), *([response.platform_id] if with_ids else [])]
 
 
 def answers_csv(study: Study, with_ids: bool = False) -> Iterator[str]:
@@ -59,41 +53,34 @@ def answers_csv(study: Study, with_ids: bool = False) -> Iterator[str]:
 
 
 def participants_csv(study: Study, with_ids: bool = False) -> Iterator[str]:
-    questions = [parts_of(question)[0] for question in study.questions]
+    questions = [split_question(question)[0] for question in study.questions]
+    scored = ("asked", "right") if has_right_answers(study) else ()
 
     def row(each: Participant) -> list[Any]:
-        flags = ", ".join(flag.reason for flag in flags_of(each, study))
-        counts = (each.answered, each.seconds, each.checks, each.failed_checks)
-        facts = [each.pseudonym, each.outcome or "unfinished", *counts, flags, each.exclusion, each.simulated]
+        counts = (each.answered, each.seconds, each.checks, each.failed_checks, ", ".join(flags_of(each, study)))
+        facts = [each.pseudonym, each.outcome or "unfinished", *counts, each.exclusion, each.simulated]
+        facts += [getattr(each, tally) for tally in scored]
         return facts + (each.replies or [""] * len(questions)) + ([each.platform_id] if with_ids else [])
 
-    header = [*_PEOPLE, *questions, *(["platform_id"] if with_ids else [])]
-    return _versioned_csv(header, map(row, study.participants.order_by("pk").iterator(2000)))
-
-
-def ids_to_approve(study: Study) -> Iterator[str]:
-    """A line for each person who completed, or whose exclusion for failed checks is undone.
-
-    Being left out of the analysis for any other reason does not cost anyone their pay.
-    """
-    forgiven = Q(outcome=Participant.Outcome.FAILED_ATTENTION, exclusion_cause="")
-    completed = study.participants.filter(Q(outcome=Participant.Outcome.COMPLETED) | forgiven).exclude(platform_id="")
-    return (f"{each}\n" for each in completed.order_by("pk").values_list("platform_id", flat=True).iterator(2000))
+    header = [*_PEOPLE, *(f"questions_{tally}" for tally in scored), *questions, *(["platform_id"] if with_ids else [])]
+    people = with_replies(with_flags(study)).with_outcome().order_by("pk")
+    return _versioned_csv(header, map(row, people.iterator(2000)))
 
 
 def texts_with_answers(study: Study) -> Iterable[Text]:
     """The test set: each text, with several people's answers at each slot."""
-    if not kind_of(study).makes_test_set:
+    if not analysis_of(study).makes_test_set:
         raise InputError(f"a {study.kind} study makes no test set; export it as .csv")
     if not is_simulated(study):
         return answered_texts(study)
     return (replace(text, source=f"Simulated answers. {text.source[:1900]}".strip()) for text in answered_texts(study))
 
 
-def _slot_columns(kind: Kind) -> list[str]:
-    """The columns about a slot, less those that the kind's own columns already include."""
-    about_a_slot = ("entity", "role", "mention", *_POSITION) if kind.asks_about_slots else ()
-    return [column for column in about_a_slot if column not in kind.header]
+def _slot_columns(analysis: Analysis[Any]) -> list[str]:
+    """The columns about a slot of a corpus's text, less those that the kind's own columns already include."""
+    if not analysis.asks_about_slots or analysis.study.has_table:
+        return []
+    return [column for column in ("entity", "role", "mention", *_POSITION) if column not in analysis.header]
 
 
 def _slot_cells(text: Text, columns: Sequence[str]) -> dict[int, list[Any]]:
@@ -107,12 +94,6 @@ def _slot_cells(text: Text, columns: Sequence[str]) -> dict[int, list[Any]]:
         facts["mention"] = "first" if position.first_mention else "later"
         cells[number] = [facts[column] for column in columns]
     return cells
-
-
-def _side(response: Response) -> str:
-    """Where the version that was picked stood. A tie has no side."""
-    shown = (response.stimulus.versions[index]["system"] for index in response.order)
-    return dict(zip(shown, ("left", "right"), strict=True)).get(response.answers[0], "")
 
 
 def _versioned_csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:

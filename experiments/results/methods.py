@@ -7,7 +7,7 @@ from statistics import fmean, median
 from django.db.models import Count, Q
 
 from annotate.models import Place
-from experiments.models import Participant, Study
+from experiments.models import Outcome, Study
 from experiments.studies.description import material_sentences, rule_sentence, task_sentences
 from experiments.studies.platforms import platform_name
 from experiments.studies.selectors import SIMULATED_NOTE, counted_trials, is_simulated
@@ -29,12 +29,16 @@ def study_methods(study: Study) -> list[str]:
 def recruitment_sentences(study: Study) -> Iterator[str]:
     # Someone who came before the platform was set has no ID from it.
     from_platform = Q(simulated=False) & ~Q(platform_id="")
-    people = study.participants.aggregate(
-        everyone=Count("pk"),
-        with_id=Count("pk", filter=from_platform),
-        played=Count("pk", filter=Q(simulated=True)),
-        began=Count("pk", filter=Q(answered__gt=0)),
-        completed=Count("pk", filter=Q(outcome=Participant.Outcome.COMPLETED)),
+    people = (
+        study.participants.with_outcome()
+        .with_counts()
+        .aggregate(
+            everyone=Count("pk"),
+            with_id=Count("pk", filter=from_platform),
+            played=Count("pk", filter=Q(simulated=True)),
+            began=Count("pk", filter=Q(answered__gt=0)),
+            completed=Count("pk", filter=Q(outcome=Outcome.COMPLETED)),
+        )
     )
     if not people["everyone"]:
         yield "Nobody has taken part."
@@ -50,7 +54,7 @@ def recruitment_sentences(study: Study) -> Iterator[str]:
 
 def quality_sentences(study: Study) -> Iterator[str]:
     if study.comprehension_check:
-        screened_out = study.participants.filter(outcome=Participant.Outcome.SCREENED_OUT).count()
+        screened_out = study.participants.with_outcome().filter(outcome=Outcome.SCREENED_OUT).count()
         yield (
             "A comprehension check, which allowed two tries with the instructions in view, screened out "
             f"{count(screened_out, 'participant') if screened_out else 'nobody'}."
@@ -76,7 +80,7 @@ def coverage_sentences(study: Study) -> Iterator[str]:
         f"The analysis has {count(len(by_person), 'participant')}, who answered {_each(by_person, 'item')}{pace}, "
         "and never saw a text twice."
     )
-    items = study.pool.items.count()
+    items = study.stimuli.filter(is_asked=True, purpose="test").count()
     answered = f"{'was' if len(by_item) == 1 else 'were'} answered by {_each(by_item, 'participant')}"
     if unanswered := items - len(by_item):
         yield f"Of the {count(items, 'item')}, {len(by_item):,} {answered}, and {unanswered:,} by nobody."
@@ -94,7 +98,7 @@ def _how_far(everyone: int, began: int, completed: int) -> str:
 
 
 def _attention_sentence(study: Study) -> str:
-    tried = list(study.participants.filter(checks__gt=0).values_list("checks", "failed_checks"))
+    tried = list(study.participants.with_counts().filter(checks__gt=0).values_list("checks", "failed_checks"))
     if not tried:
         return "Nobody reached an attention check."
     failed = sum(failures > 0 for _, failures in tried)
@@ -110,7 +114,7 @@ def _left_out_sentences(study: Study) -> Iterator[str]:
         yield "No participant was excluded."
     if surplus := study.pool.places.filter(state=Place.State.SURPLUS).count():
         yield f"We left out {count(surplus, 'item')} answered after the quota was full."
-    if overruled := study.participants.filter(reinstated=True).count():
+    if overruled := study.participants.filter(exclusion="").exclude(overruled=[]).count():
         yield f"We undid the exclusion of {count(overruled, 'participant')}."
     if study.erased:
         yield f"We erased the data of {count(study.erased, 'further participant')}."

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Count, Q
 
 from annotate.models import Place
-from experiments.models import Participant, Study
+from experiments.models import Outcome, Study
 from reg_core.report import Column, Report, Table, signature
 from reg_core.wording import count
 
@@ -16,10 +16,13 @@ _NAMED_IN_A_NOTE = 10
 def people_report(study: Study) -> tuple[Report, str]:
     """Its tables, and the note that goes under every other table."""
     excluded = list(
-        study.participants.exclude(exclusion="").order_by("pk").values("pseudonym", "exclusion", "answered")
+        study.participants.with_counts()
+        .exclude(exclusion="")
+        .order_by("pk")
+        .values("pseudonym", "exclusion", "answered")
     )
     surplus = study.pool.places.filter(state=Place.State.SURPLUS).count()
-    overruled = study.participants.filter(reinstated=True).count()
+    overruled = study.participants.filter(exclusion="").exclude(overruled=[]).count()
     reasons = Counter(each["exclusion"] for each in excluded)
     left_out = [f"{count(n, 'participant')} for {reason}{_names(excluded, reason)}" for reason, n in reasons.items()]
     if surplus:
@@ -34,13 +37,14 @@ def people_report(study: Study) -> tuple[Report, str]:
 
 
 def _outcomes_table(study: Study) -> Table:
-    labels = dict(Participant.Outcome.choices) | {"": "Not finished"}
+    labels = dict(Outcome.choices) | {"": "Not finished"}
     counts = {"participants": Count("pk"), "excluded": Count("pk", filter=~Q(exclusion=""))}
-    found = {row["outcome"]: row for row in study.participants.values("outcome").annotate(**counts)}
+    found = {row["outcome"]: row for row in study.participants.with_outcome().values("outcome").annotate(**counts)}
+    unfinished = "only finished lists count" if study.has_lists else "the answers of those who did not finish count too"
     return Table(
         slug="participants",
         title="Participants",
-        reading="How the study ended for those who gave consent; the answers of someone who did not finish count too.",
+        reading=f"How the study ended for those who gave consent; {unfinished}.",
         columns=(
             Column("outcome", "Outcome"),
             Column("participants", "Participants", "count"),

@@ -12,8 +12,8 @@ from annotate.base.reports.store import report_now
 from annotate.base.snapshots import snapshot
 from annotate.models import Place
 from experiments.judges.report import judges_report
-from experiments.kinds import kind_of
-from experiments.kinds.base.answers import responses_of
+from experiments.kinds import analysis_of
+from experiments.kinds.base.analysis import responses_of
 from experiments.models import Study
 from experiments.results import exports
 from experiments.results.archive import files_to_repeat
@@ -29,15 +29,14 @@ from reg_core.report import BundleFile, Headline, Report
 class StudySource(Source):
     def __init__(self, study: Study) -> None:
         self.study, self.project, self.key = study, study.project, study.slug
-        self.kind = kind_of(study)
+        self.analysis = analysis_of(study)
         self.answer_header = exports.answer_header(study)
 
     def version(self) -> str:
         return study_version(self.study)
 
     def size(self) -> int:
-        counted = self.study.pool.places.filter(state=Place.State.COUNTED).count()
-        return round(counted * self.kind.decisions())
+        return round(counted_trials(self.study).count() * self.analysis.kind.decisions())
 
     def is_busy(self) -> bool:
         return self.study.pool.places.filter(state=Place.State.HELD, expires_at__gt=timezone.now()).exists()
@@ -46,7 +45,8 @@ class StudySource(Source):
         study = self.study
         study.refresh_from_db()  # its settings, too, as they are at this version
         people, left_out = people_report(study)
-        results = self.kind.report(self.kind.frame(chain(responses_of(counted_trials(study)), self.kind.unasked())))
+        responses = chain(responses_of(counted_trials(study)), self.analysis.unasked())
+        results = self.analysis.report(self.analysis.frame(responses))
         if not counted_trials(study).exists():  # nothing was analysed, whatever the kind would say
             finding = "None of the answers counts." if answered_trials(study).exists() else "There are no answers yet."
             results = replace(results, methods=(), figures=(), headline=Headline([finding]))
@@ -62,7 +62,7 @@ class StudySource(Source):
     def files(self, report: Report) -> Iterator[BundleFile]:
         study = self.study
         yield BundleFile("participants.csv", "every participant, by pseudonym", exports.participants_csv(study))
-        if self.kind.makes_test_set:
+        if self.analysis.makes_test_set:
             test_set = stream_texts(exports.texts_with_answers(study), "jsonl", [])
             yield BundleFile("test-set.jsonl", "each text, with the answers that count", test_set)
         datasheet = datasheet_of(study, report)

@@ -12,8 +12,9 @@ from annotate.base.forms import errors_on, posted
 from annotate.base.once import once
 from annotate.base.reports.store import current_report
 from annotate.models import Project
-from experiments.kinds import kind_of
+from experiments.kinds import analysis_of
 from experiments.models import Study
+from experiments.participants.payments import ids_to_approve, payments_csv
 from experiments.results import exports
 from experiments.results.archive import copy_notice, import_results, import_study, start_import_if_large
 from experiments.results.comparison import StudyComparison, address_of, comparable_with, name_of
@@ -87,9 +88,11 @@ def file(request: HttpRequest, study: Study, name: str) -> HttpResponseBase:
             return download(exports.answers_csv(study, with_ids), saved_as, _CSV)
         case "participants.csv":
             return download(exports.participants_csv(study, with_ids), saved_as, _CSV)
+        case "payments.csv":
+            return download(payments_csv(study), saved_as, _CSV)
         case "approve.txt":
-            return download(exports.ids_to_approve(study), saved_as, "text/plain; charset=utf-8")
-        case "test-set.jsonl" if kind_of(study).makes_test_set:
+            return download(ids_to_approve(study), saved_as, "text/plain; charset=utf-8")
+        case "test-set.jsonl" if analysis_of(study).makes_test_set:
             return download(stream_texts(exports.texts_with_answers(study), "jsonl", []), saved_as, "application/jsonl")
         case "datasheet.json":
             return download([current_datasheet(study).as_json()], saved_as, "application/json")
@@ -107,6 +110,6 @@ def _downloads(study: Study) -> list[tuple[str, str]]:
     links = [("Answers (CSV)", address("answers.csv")), ("Participants (CSV)", address("participants.csv"))]
     if study.participants.exclude(platform_id="").exists():
         links.append(("Answers with platform IDs", f"{address('answers.csv')}?ids=platform"))
-    if kind_of(study).makes_test_set:
+    if analysis_of(study).makes_test_set:
         links.append(("Test set (JSONL)", address("test-set.jsonl")))
     return links

@@ -4,7 +4,8 @@ import random
 from collections.abc import Iterator
 from dataclasses import replace
 
-from experiments.kinds.identification.references import CANNOT_TELL, Reference
+from experiments.kinds.identification.kind import CANNOT_TELL
+from experiments.kinds.identification.task import Reference
 from experiments.kinds.rating.scales import Scale
 from experiments.models import TIE, Version
 from reg_core.corpus import Mention, Text

@@ -13,7 +13,7 @@ from annotate.corpus.importing import import_texts
 from annotate.models import Project
 from annotate.workbench.assigning import next_assignment
 from annotate.workbench.services import Save, save_marks
-from experiments.kinds.base.sheet import Decide
+from experiments.kinds.base.task import Decide
 from experiments.models import Study
 from experiments.participants.simulation import fill
 from experiments.sample import people

@@ -15,7 +15,7 @@ from experiments.studies.selectors import counted_studies
 from experiments.studies.serializers import StudySerializer
 from reg_core.errors import InputError
 
-_READ_ONLY = ("state", "link", "items", "counted", "simulated")
+_READ_ONLY = ("state", "link", "items", "places", "counted", "simulated")
 
 
 class InStudy(InProject):
@@ -51,7 +51,7 @@ class StudyDetail(InStudy):
         return self.shown(self.study)
 
     def patch(self, request: Request, slug: str, study: str) -> Response:
-        """Change settings. Once the study has opened, only its wording and recruitment can change."""
+        """Change settings. An opened study’s wording and recruitment can change, and its sample can rise."""
         settings = _settings(request)
         if settings.pop("slug", study) != study:
             raise InputError("a study’s slug cannot change")

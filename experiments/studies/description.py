@@ -7,17 +7,23 @@ from experiments.kinds import kind_of
 from experiments.models import Study
 from experiments.phrases.languages import language_name, page_language, primary
 from experiments.studies.platforms import platform_name
+from experiments.studies.rules import rules_of
 from reg_core.wording import count
 
 
 def design_sentences(study: Study) -> list[str]:
     recruited = f"through {platform_name(study)}" if platform_name(study) else "through a link"
-    share = min(study.per_participant, study.sampled.count())
+    if study.has_lists:
+        assigned = f"to do one of {count(study.pool.items.count(), 'Latin-square list')} each"
+    else:
+        share = count(min(study.per_participant, study.sampled.count()), "item")
+        assigned = f"to do {share} each, drawn at random and never of the same text twice"
+    if not study.wanted_participants:
+        assigned += f"; each item has a quota of {study.per_item:,}"
     return [
         *material_sentences(study),
         *task_sentences(study),
-        f"Participants are recruited {recruited} and asked to do {count(share, 'item')} each, "
-        f"drawn at random and never of the same text twice; each item has a quota of {study.per_item:,}.",
+        f"Participants are recruited {recruited} and asked {assigned}.",
         *_check_sentences(study),
         rule_sentence(study),
     ]
@@ -31,7 +37,7 @@ def material_sentences(study: Study) -> Iterator[str]:
 
 def _sample_sentence(study: Study) -> str:
     texts = study.sampled.count()
-    if study.passages.exists():
+    if study.has_table:
         return f"We used {count(texts, 'item')} from an uploaded table of passages (seed {study.seed})."
     if texts == len(study.texts):
         return f"We used a fixed list of {count(texts, 'text')}."
@@ -57,12 +63,7 @@ def _takes_all(study: Study, texts: int) -> bool:
 
 
 def rule_sentence(study: Study) -> str:
-    rules = []
-    if 0 < study.exclude_failed_checks <= study.attention_checks:
-        rules.append(f"failed {study.exclude_failed_checks} of the attention checks")
-    if study.exclude_speeding:
-        rules.append(f"took under {study.min_seconds} seconds on most items")
-    rules += kind_of(study).exclusion_rules()
+    rules = [rule.description for rule in rules_of(study) if rule.excludes]
     if not rules:
         return "No exclusion rule was set."
     return f"The rule, fixed in advance, was to exclude anyone who {' or '.join(rules)}."

@@ -9,10 +9,10 @@ from django.http import HttpRequest
 
 from annotate.base.forms import SmallFileField, encoding_field, errors_on, posted, sentence
 from annotate.corpus.selectors import gold_documents
+from experiments.design.table import TableFile
 from experiments.kinds import kind_of
 from experiments.kinds.base.settings import Section, SettingError
 from experiments.models import Study
-from experiments.studies.passages import PassageFile
 from experiments.studies.settings import ENDINGS, declared_for
 
 _TABLE = ".csv,.tsv,.txt,.xlsx"
@@ -21,8 +21,8 @@ _QUALITY = ("comprehension_check", "comprehension_question", "attention_checks",
 # Each has a title, a hint and its keys. A `Section` among those stands for the settings that the kind puts there.
 _SECTIONS: tuple[tuple[str, str, tuple[str | Section, ...]], ...] = (
     ("Name and language", "", ("slug", "title", "language")),
-    ("Material", "", ("passages", "encoding", Section.MATERIAL, "sample", "split")),
-    ("Size", "", ("per_item", "per_participant", "may_continue", Section.SIZE)),
+    ("Material", "", ("passages", "encoding", "factors", "between", Section.MATERIAL, "sample", "split")),
+    ("Size", "", ("participants", "per_item", "per_participant", "may_continue", Section.SIZE)),
     (
         "Recruitment",
         "For each way that the study can end, give a code to show, or an address to return to with {id} where the "
@@ -32,12 +32,12 @@ _SECTIONS: tuple[tuple[str, str, tuple[str | Section, ...]], ...] = (
     (
         "What participants read",
         "",
-        ("consent", "instructions", "criterion", Section.WORDING, "questions", "debriefing"),
+        ("consent", "instructions", "criterion", Section.WORDING, "questions", "debriefing", "hypotheses"),
     ),
     (
         "Checks and exclusion rules",
         "They are frozen when the study opens. Whoever matches a rule is flagged, even if it does not exclude.",
-        (*_QUALITY, "min_seconds", "exclude_speeding", Section.CHECKS),
+        (*_QUALITY, "min_seconds", "exclude_speeding", "min_accuracy", Section.CHECKS, "exclude_studies"),
     ),
     ("Seed, text list and holding time", "", ("seed", "texts", "hold_minutes")),
 )
@@ -86,7 +86,8 @@ class BuilderForm(forms.Form):
             settings["sample"] = "100%"  # that size was meant for the whole corpus
         table, encoding = settings.pop("passages", None), settings.pop("encoding", "")
         if table:
-            settings |= {"passages": PassageFile(table.read(), encoding or "utf-8")} | self.kind.reset_by_table()
+            settings["passages"] = TableFile(table.read(), encoding or "utf-8")
+            settings = {key: value for key, value in settings.items() if key not in ("systems", "against")}
         return settings
 
     def sections(self) -> Iterator[Fieldset]:
@@ -114,6 +115,8 @@ class BuilderForm(forms.Form):
                 yield key
 
     def _offer_corpus(self, study: Study) -> None:
+        for key in ("factors", "between", "min_accuracy"):
+            del self.fields[key]
         self.fields["texts"].help_text += " A new list is used whole, unless you change the sample too."
         splits = gold_documents(study.project).exclude(split="").values_list("split", flat=True).distinct()
         choices = {"": "All gold texts"} | {
@@ -127,7 +130,7 @@ class BuilderForm(forms.Form):
         self.fields["passages"] = SmallFileField(
             label="Replace the table of passages" if study.pk else "Table of passages",
             required=not study.pk,
-            help_text="CSV or XLSX with the columns item, system and text: a row for each system’s version of an item.",
+            help_text="CSV or XLSX with the columns item and text, and one for each factor: a row for each version.",
             widget=forms.FileInput({"accept": _TABLE}),
         )
         self.fields["encoding"] = encoding_field(required=False)

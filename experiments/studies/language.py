@@ -90,9 +90,11 @@ def language_of_texts(study: Study) -> str:
 def apply_default_texts(study: Study, has_new_language: bool) -> None:
     """Fill in the empty texts. With a new language, those that nobody has edited follow it too."""
     kind = kind_of(study)
-    for key, default in kind.wording.settings(study.language).items():
+    for key, default in kind.default_texts.settings(study.language).items():
         text = getattr(study, key)
-        if not text or (has_new_language and any(text == kind.wording.settings(each)[key] for each in TRANSLATED)):
+        if not text or (
+            has_new_language and any(text == kind.default_texts.settings(each)[key] for each in TRANSLATED)
+        ):
             setattr(study, key, default)
 
 
@@ -115,6 +117,6 @@ def language_cautions(study: Study) -> Iterator[str]:
     if not has_catalogue(study.language):
         if english := phrases_of(study).keys() - study.phrases.keys():
             yield f"regweb has no {name} pages. Translate them under Phrases, where {len(english)} are still English."
-        defaults = kind_of(study).wording.settings("en")
+        defaults = kind_of(study).default_texts.settings("en")
         if any(getattr(study, key) == defaults[key] for key in ("title", "consent", "instructions")):
             yield f"Its title, consent form or instructions are still English. Write them in {name} in the settings."

@@ -4,16 +4,22 @@ Meanwhile the study's `drawing` holds a token. That keeps it from opening, and l
 """
 
 import secrets
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from annotate.base import handout, jobs
 from annotate.base.batching import batches
 from annotate.corpus.selectors import gold_documents
+from experiments.design.balancing import Opening, spread_places
+from experiments.design.lists import Cell, latin_square
+from experiments.design.table import TEST
 from experiments.kinds import kind_of
 from experiments.kinds.base.material import Material, locked_study
 from experiments.kinds.base.sampling import sample_size
+from experiments.kinds.base.settings import SettingError
 from experiments.models import Stimulus, Study, StudyText
+from experiments.studies.settings import table_of
 from reg_core.errors import InputError
 from reg_core.wording import count
 
@@ -21,6 +27,7 @@ from reg_core.wording import count
 LARGE_SAMPLE = 200
 LARGE_CORPUS = 5_000
 LARGE_TABLE = 2_000
+MAX_PLACES = 500_000  # that `participants` may ask for
 _BATCH = 200
 
 Progress = Callable[[int, int], None]
@@ -49,7 +56,7 @@ def drawing_job(watch: jobs.Watch, study: int, drawing: str, copy_of: int | None
     if not (draft := watch.project.studies.filter(pk=study, drawing=drawing).first()):
         return jobs.Outcome("Nothing was drawn, because the study has been changed or deleted since.")
     if copy_of is None:
-        material = kind_of(draft).draw(list(draft.passages.order_by("pk")))
+        material = kind_of(draft).draw(table_of(draft))
     elif original := watch.project.studies.filter(pk=copy_of).first():
         material = copy_of_material(original)
     else:
@@ -61,6 +68,7 @@ def drawing_job(watch: jobs.Watch, study: int, drawing: str, copy_of: int | None
 
 def store_material(study: Study, material: Material, progress: Progress = lambda done, total: None) -> None:
     """Replace the draft's material. A stimulus whose answer is known without asking gets no item."""
+    lists = _put_on_lists(study, material.stimuli)
     for old in batches(list(study.sampled.values_list("pk", flat=True)), _BATCH):
         with _still_drawing(study):
             study.pool.items.filter(stimulus__text__in=old).delete()
@@ -76,8 +84,39 @@ def store_material(study: Study, material: Material, progress: Progress = lambda
             _store_stimuli(study, stimuli)
     with _still_drawing(study):
         study.notes, study.copied_from, study.drawing = material.notes, material.copied_from, ""
+        study.pool.items.filter(stimulus=None).delete()
+        handout.add_items(study.pool, map(str, range(1, lists + 1)), study.per_item)
+        set_quotas(study)
         # A table may have named the systems.
         study.save(update_fields=["notes", "copied_from", "drawing", "kind_settings"])
+
+
+def set_quotas(study: Study) -> None:
+    """Give each item, or each list, its part of the sample. An opened study's can only rise. It needs the lock."""
+    items, wanted = study.pool.items.order_by("pk"), study.wanted_participants
+    rows = items.values_list("pk", "group", "stimulus__condition", "quota") if wanted or not study.is_draft else ()
+    now = [
+        Opening(pk, text, condition or "", 0 if study.is_draft else quota or 0) for pk, text, condition, quota in rows
+    ]
+    if wanted:
+        each = 1 if study.has_lists else min(study.per_participant, len({item.text for item in now}))
+        if wanted * each > MAX_PLACES:
+            raise SettingError("participants", f"that makes more than {MAX_PLACES:,} answers, which is the limit")
+        quotas = spread_places(now, wanted * each - sum(item.free for item in now))
+    elif study.is_draft:
+        items.update(quota=study.per_item)
+        return
+    else:
+        quotas = [study.per_item] * len(now)
+    if quotas == [item.free for item in now] or any(new < item.free for new, item in zip(quotas, now, strict=True)):
+        cause = "an opened study’s sample can only be raised; to stop sooner, close the study"
+        raise SettingError("participants" if wanted else "per_item", cause)
+    by_quota = defaultdict(list)
+    for item, quota in zip(now, quotas, strict=True):
+        by_quota[quota].append(item.item)
+    for quota, pks in by_quota.items():
+        for batch in batches(pks):
+            handout.set_quota(study.pool, items.filter(pk__in=batch), quota)
 
 
 def copy_of_material(study: Study) -> Material:
@@ -93,8 +132,23 @@ def copy_of_material(study: Study) -> Material:
     return Material(list(texts.values()), stimuli, study.notes, copied_from=study.slug)
 
 
+def _put_on_lists(study: Study, stimuli: list[Stimulus]) -> int:
+    """Say on each stimulus who is asked about it, and return the number of lists."""
+    kind = kind_of(study)
+    for stimulus in stimuli:
+        stimulus.is_asked, stimulus.lists = kind.is_asked(stimulus), []
+    if not study.has_lists:
+        return 0
+    tests = [stimulus for stimulus in stimuli if stimulus.purpose == TEST]
+    lists = latin_square([Cell(each.text.text_id, each.cells) for each in tests], kind.trial_factors, study.between)
+    for number, indices in enumerate(lists, 1):
+        for index in indices:
+            tests[index].lists.append(number)
+    return len(lists)
+
+
 def _store_stimuli(study: Study, stimuli: list[Stimulus]) -> None:
-    asked = list(filter(kind_of(study).is_asked, stimuli))
+    asked = [each for each in stimuli if each.is_asked and each.purpose == TEST and not study.has_lists]
     items = handout.add_items(study.pool, (stimulus.text.text_id for stimulus in asked), study.per_item)
     for stimulus, item in zip(asked, items, strict=True):
         stimulus.item = item

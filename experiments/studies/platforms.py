@@ -1,6 +1,8 @@
-"""The platforms that a study recruits through, and its link for each."""
+"""The platforms that a study recruits through, and the ways in from each and back to it."""
 
 import re
+from typing import NamedTuple
+from urllib.parse import parse_qs, quote, urlsplit
 
 from django.urls import reverse
 
@@ -12,6 +14,29 @@ _ID_PARAMETERS: dict[str, str] = {Recruitment.PROLIFIC: "PROLIFIC_PID", Recruitm
 _PLACEHOLDERS: dict[str, str] = {Recruitment.PROLIFIC: "{{%PROLIFIC_PID%}}", Recruitment.SONA: "%SURVEY_CODE%"}
 # SONA's own page writes the place for the ID as XXXX, or leaves it empty.
 PLACE_OF_THE_ID = re.compile(r"\{id\}|%SURVEY_CODE%|(?<==)XXXX(?=&|$)|(?<=survey_code=)(?=&|$)")
+_PROLIFIC_RETURN = "https://app.prolific.com/submissions/complete?cc={code}"
+# This rejects a placeholder that the platform did not fill in, or many people would share one ID.
+_ID = re.compile(r"[^\s{}%\x00-\x1f]{1,200}")
+
+
+class Ending(NamedTuple):
+    code: str = ""
+    url: str = ""
+
+
+def usable_id(given: str) -> str:
+    return given.strip() if _ID.fullmatch(given.strip()) else ""
+
+
+def ending_of(study: Study, outcome: str, platform_id: str) -> Ending:
+    """The code to show and the address to return to. Only those who completed get `on_completed`."""
+    fallbacks = {"closed": study.on_full, "ineligible": study.on_screened_out}
+    setting = getattr(study, f"on_{outcome}", "") or fallbacks.get(outcome, "")
+    if "://" in setting:
+        url = PLACE_OF_THE_ID.sub(quote(platform_id, safe=""), setting)
+        return Ending(parse_qs(urlsplit(url).query).get("cc", [""])[0], url)
+    returns = setting and study.recruitment == Recruitment.PROLIFIC
+    return Ending(setting, _PROLIFIC_RETURN.format(code=quote(setting)) if returns else "")
 
 
 def id_parameter(study: Study) -> str:

@@ -2,28 +2,30 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Aggregate, Count, Exists, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
+from django.utils import timezone
 
 from annotate.models import Document, Item, Place, Pool, Project, StoredReport
-from experiments.kinds import KINDS, kind_of
-from experiments.models import Participant, Study, StudyText, Trial
+from experiments.design.table import split_question
+from experiments.kinds import KINDS, analysis_of
+from experiments.models import Page, Participant, Study, StudyText
+from experiments.models.participants import Participants
 from reg_core.corpus import Text
 
 SIMULATED_NOTE = "This study holds simulated answers."
 
 
 def counted_studies(project: Project) -> QuerySet[Study]:
-    """Each with its `item_count`, the number of `counted` places, and whether any participant is `simulated`."""
+    """Each with its `item_count`, its `places`, those that are `counted`, and whether anyone is `simulated`."""
 
-    def count(rows: QuerySet[Item] | QuerySet[Place]) -> Coalesce:
-        return Coalesce(
-            Subquery(rows.filter(pool=OuterRef("pool")).values("pool").annotate(n=Count("pk")).values("n")), 0
-        )
+    def total(rows: QuerySet[Item] | QuerySet[Place], of: Aggregate) -> Coalesce:
+        return Coalesce(Subquery(rows.filter(pool=OuterRef("pool")).values("pool").annotate(n=of).values("n")), 0)
 
     return project.studies.defer("corpus_tables").annotate(
-        item_count=count(Item.objects.all()),
-        counted=count(Place.objects.filter(state=Place.State.COUNTED)),
+        item_count=total(Item.objects.all(), Count("pk")),
+        places=total(Item.objects.all(), Sum("quota")),
+        counted=total(Place.objects.filter(state=Place.State.COUNTED), Count("pk")),
         simulated=Exists(Participant.objects.filter(study=OuterRef("pk"), simulated=True)),
     )
 
@@ -38,7 +40,7 @@ def study_version(study: Study) -> str:
     """Changes whenever the study's material or answers do. Most answers leave the pool's version as it is."""
     version = Pool.objects.values_list("version", flat=True).get(pk=study.pool_id)
     counted = Place.objects.filter(pool=study.pool_id, state=Place.State.COUNTED).count()
-    return f"{study.pool_id}.{version}.{counted}"
+    return f"{study.pool_id}.{version}.{counted}.{study.participants.exclude(seconds=None).count()}"
 
 
 def stored_reports(study: Study) -> QuerySet[StoredReport]:
@@ -50,26 +52,50 @@ def is_simulated(study: Study) -> bool:
     return study.participants.filter(simulated=True).exists()
 
 
-def answered_trials(study: Study) -> QuerySet[Trial]:
-    """Counted, surplus and excluded answers, without the attention checks."""
-    return Trial.objects.filter(place__pool=study.pool_id, answered_at__isnull=False)
+def answered_trials(study: Study) -> QuerySet[Page]:
+    """Whatever their purpose and status."""
+    return Page.objects.filter(participant__study=study, purpose__in=Page.TRIALS, answered_at__isnull=False)
 
 
-def counted_trials(study: Study) -> QuerySet[Trial]:
-    return Trial.objects.filter(place__pool=study.pool_id, place__state=Place.State.COUNTED)
+def counted_trials(study: Study) -> QuerySet[Page]:
+    """The test trials that the analysis takes."""
+    return Page.objects.filter(place__pool=study.pool_id, place__state=Place.State.COUNTED, purpose=Page.Purpose.TEST)
+
+
+def under_way(study: Study) -> Participants:
+    """Those who may have a page open."""
+    return study.participants.filter(seen_at__gt=timezone.now() - study.hold).with_outcome().filter(outcome="")
+
+
+def with_replies(participants: Participants) -> Participants:
+    """Adds `replies` to the closing questions, which is None for those who did not get there."""
+    own = Page.objects.filter(participant=OuterRef("pk"), purpose=Page.Purpose.QUESTIONS, answered_at__isnull=False)
+    return participants.annotate(replies=Subquery(own.values("answer__replies")))
+
+
+def asked_about_themselves(participant: Participant) -> list[tuple[str, str]]:
+    """The screening and closing questions that they answered, each with their reply."""
+    study = participant.study
+    questions = {
+        Page.Purpose.SCREENING.value: [each["question"] for each in study.screening],
+        Page.Purpose.QUESTIONS.value: [split_question(each)[0] for each in study.questions],
+    }
+    pages = participant.pages.filter(purpose__in=questions).exclude(answered_at=None).order_by("number")
+    return [pair for page in pages for pair in zip(questions[page.purpose], page.answer["replies"], strict=False)]
 
 
 def answered_texts(study: Study, documents: QuerySet[Document] | None = None) -> Iterable[Text]:
     """The study's test set: its texts, with the counted answers on their outermost mentions."""
-    return kind_of(study).test_set(documents)
+    return analysis_of(study).test_set(documents)
 
 
 def studies_with_test_sets(project: Project) -> QuerySet[Study]:
     """Those that `answered_texts` can read."""
-    return project.studies.filter(kind__in=[name for name, kind in KINDS.items() if kind.makes_test_set])
+    kinds = [name for name, parts in KINDS.items() if parts.analysis.makes_test_set]
+    return project.studies.filter(kind__in=kinds, columns=[])
 
 
 def drafts_naming(project: Project, system: str) -> list[Study]:
     """The drafts that would need this system to draw their material again."""
-    drafts = project.studies.filter(state=Study.State.DRAFT, passages=None).order_by("pk")
+    drafts = project.studies.filter(state=Study.State.DRAFT, columns=[]).order_by("pk")
     return [study for study in drafts if system in study.kind_settings.get("systems", ())]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import JSONField
 from rest_framework import serializers
 
 from annotate.base.accounts.links import public_url
@@ -12,8 +13,10 @@ from experiments.studies.settings import COMMON, declared_by_kinds
 
 
 class UploadedPassageSerializer(serializers.Serializer[None]):
+    """A row of the table of stimuli, with any other of its columns."""
+
     item = serializers.CharField()
-    system = serializers.CharField()
+    system = serializers.CharField(required=False)
     text = serializers.CharField()
     source = serializers.CharField(required=False)  # type: ignore[assignment]
 
@@ -22,20 +25,22 @@ class StudySerializer(serializers.ModelSerializer[Study]):
     state = serializers.CharField(read_only=True, help_text="draft, open, paused or closed")
     link = serializers.SerializerMethodField(help_text="Where participants enter.")
     items = serializers.IntegerField(source="item_count", read_only=True)
-    counted = serializers.IntegerField(read_only=True, help_text="The study is full at `items` times `per_item`.")
+    places = serializers.IntegerField(read_only=True, help_text="One for each answer to an item, or for each list.")
+    counted = serializers.IntegerField(read_only=True, help_text="The study is full when this reaches `places`.")
     simulated = serializers.BooleanField(read_only=True)
-    texts = COMMON["texts"].api_field(required=False)
-    questions = COMMON["questions"].api_field(required=False)
-    phrases = COMMON["phrases"].api_field(required=False)
+    participants = serializers.IntegerField(source="wanted_participants", required=False)
     passages = UploadedPassageSerializer(many=True, required=False, write_only=True)
 
     class Meta:
         model = Study
-        fields = ["slug", "state", "link", "items", "counted", "simulated", *COMMON, "passages"]
+        fields = ["slug", "state", "link", "items", "places", "counted", "simulated", *COMMON, "passages"]
 
     def get_fields(self) -> dict[str, Any]:
         """One schema serves every kind, so a study shows other kinds' settings at their defaults."""
         fields = super().get_fields() | {"kind": serializers.ChoiceField(list(KINDS))}
+        fields |= {
+            key: each.api_field(required=False) for key, each in COMMON.items() if isinstance(each.field, JSONField)
+        }
         for key, setting in declared_by_kinds().items():
             fields[key] = setting.api_field(source=f"kind_settings.{key}", default=setting.default)
         return fields

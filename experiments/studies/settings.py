@@ -4,40 +4,79 @@ import re
 import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, cast
 
 import tomli_w
 from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator
+from rest_framework import serializers
 
+from experiments.design.table import MAX_FACTORS, Row, Table, split_question
 from experiments.kinds import KINDS, kind_of
 from experiments.kinds.base.settings import Lines, Setting, SettingError
-from experiments.models import Study
+from experiments.models import Study, Wording
 from experiments.models.design import Design
 from experiments.phrases import has_catalogue
 from experiments.studies.language import Language, Phrases, apply_default_texts, language_of_texts, phrases_of
-from experiments.studies.passages import passage_rows
-from experiments.studies.questions import parts_of
 from reg_core.errors import InputError
 from reg_core.formats.decoding import decode
 
-ENDINGS = ("on_completed", "on_no_consent", "on_screened_out", "on_failed_attention", "on_full")
-_REDRAWING = ("sample", "split", "texts", "seed")
+ENDINGS = ("on_completed", "on_no_consent", "on_ineligible", "on_screened_out", "on_failed_attention", "on_full")
+_REDRAWING = ("sample", "split", "texts", "seed", "factors", "between")
 _EDITABLE_WHEN_OPEN = (
-    *("title", "consent", "instructions", "debriefing", "hold_minutes"),
+    *(*Wording.KEYS, "hold_minutes", "per_item", "wanted_participants"),  # the last two can only rise
     *("recruitment", "id_parameter", *ENDINGS, "hourly_rate"),
 )
 _FORMAT_VERSION = 1
 _MAX_QUESTIONS = 50
 
 
+class ScreeningSerializer(serializers.Serializer[None]):
+    question = serializers.CharField()
+    choices = serializers.ListField(child=serializers.CharField())
+    admit = serializers.ListField(child=serializers.CharField(), help_text="The choices that let someone in.")
+
+
+class Screening(Setting[list[dict[str, Any]]]):
+    def clean(self, value: Any) -> list[dict[str, Any]]:
+        if len(entries := self.clean_list(value)) > _MAX_QUESTIONS:
+            raise SettingError(self.key, f"give up to {_MAX_QUESTIONS} questions")
+        return list(map(self._question, entries))
+
+    def api_field(self, **options: Any) -> ScreeningSerializer:
+        return ScreeningSerializer(many=True, **options)
+
+    def _question(self, entry: object) -> dict[str, Any]:
+        match entry:
+            case {"question": str(given), "choices": list(offered), "admit": list(admitted), **rest} if not rest:
+                question, choices, admit = (
+                    self.clean_string(given),
+                    self.clean_lines(offered),
+                    self.clean_lines(admitted),
+                )
+                if question and len(choices) > 1 and admit and set(admit) <= set(choices):
+                    return {"question": question, "choices": choices, "admit": admit}
+                raise SettingError(self.key, f"“{question}” needs two or more choices, and some of them to admit")
+        raise SettingError(self.key, "each entry needs a `question`, its `choices`, and those of them to `admit`")
+
+
 def _common(field: Any) -> Setting[Any]:
-    declare = {"texts": Lines, "questions": Lines, "language": Language}.get(field.name, Setting)
-    return declare(field, redraws=field.name in _REDRAWING, stays_editable=field.name in _EDITABLE_WHEN_OPEN)
+    lists = dict.fromkeys(["texts", "questions", "factors", "between", "exclude_studies"], Lines)
+    declare = {**lists, "language": Language, "phrases": Phrases, "screening": Screening}.get(field.name, Setting)
+    setting = declare(field, redraws=field.name in _REDRAWING, stays_editable=field.name in _EDITABLE_WHEN_OPEN)
+    setting.key = setting.key.removeprefix("wanted_")  # on a study, `participants` are the people themselves
+    if declare in (Phrases, Screening):
+        setting.section = None
+    return setting
 
 
-PHRASES = Phrases(Design._meta.get_field("phrases"), section=None, stays_editable=True)
-COMMON = {field.name: _common(field) for field in Design._meta.fields} | {"phrases": PHRASES}
+COMMON = {setting.key: setting for setting in map(_common, Design._meta.fields)}
+PHRASES = cast(Phrases, COMMON["phrases"])
+
+
+def table_of(study: Study) -> Table | None:
+    rows = study.table_rows.order_by("pk").values_list("where", "cells") if study.has_table else ()
+    return Table(study.columns, [Row(*row) for row in rows]) if rows else None
 
 
 def declared_for(study: Study) -> dict[str, Setting[Any]]:
@@ -46,7 +85,7 @@ def declared_for(study: Study) -> dict[str, Setting[Any]]:
 
 
 def declared_by_kinds() -> dict[str, Setting[Any]]:
-    return {key: setting for kind in KINDS.values() for key, setting in kind.settings().items()}
+    return {key: setting for parts in KINDS.values() for key, setting in parts.kind.settings().items()}
 
 
 def apply_settings(study: Study, settings: Mapping[str, Any]) -> set[str]:
@@ -61,6 +100,8 @@ def apply_settings(study: Study, settings: Mapping[str, Any]) -> set[str]:
             _refuse_unless_unset(study, key, value)
         elif key != "kind":
             declared[key].write(study, declared[key].clean(value))
+    if study.per_item != before["per_item"] and study.wanted_participants == before["participants"]:
+        study.wanted_participants = 0  # each stands in place of the other
     if not study.language or not (study.pk or "language" in settings):
         study.language = language_of_texts(study)
     has_new_language = not study.pk or (study.is_draft and study.language != before["language"])
@@ -81,8 +122,8 @@ def as_toml(study: Study) -> str:
     settings = {"version": _FORMAT_VERSION, **settings_of(study)}
     if not has_catalogue(study.language):
         settings["phrases"] = dict.fromkeys(phrases_of(study), "") | study.phrases  # a list to translate
-    if passages := passage_rows(study):
-        settings["passages"] = passages
+    if table := table_of(study):
+        settings["passages"] = table.records()
     return tomli_w.dumps(settings, multiline_strings=True)
 
 
@@ -120,11 +161,15 @@ def _check_together(study: Study) -> None:
     size = re.fullmatch(r"([0-9]+)|([0-9]+(?:\.[0-9]+)?) ?%", study.sample)
     if not size or not float(size[1] or size[2]) or float(size[2] or 0) > 100:
         raise SettingError("sample", 'give a number of texts, or a share such as "10%"')
-    if study.attention_checks > study.per_participant:
+    if len(study.factors) > MAX_FACTORS:
+        raise SettingError("factors", f"name up to {MAX_FACTORS}")
+    if stray := [name for name in study.between if name.casefold() not in map(str.casefold, study.factors)]:
+        raise SettingError("between", f"“{stray[0]}” is not one of the factors")
+    if study.attention_checks > study.per_participant and not study.has_lists:
         raise SettingError("attention_checks", "there can be no more checks than items for each participant")
-    if len(parts_of(study.comprehension_question)[1]) < 2:
+    if len(split_question(study.comprehension_question)[1]) < 2:
         raise SettingError("comprehension_question", "write it as Question | the right answer | a wrong one")
-    if len(study.questions) > _MAX_QUESTIONS or not all(parts_of(question)[0] for question in study.questions):
+    if len(study.questions) > _MAX_QUESTIONS or not all(split_question(question)[0] for question in study.questions):
         raise SettingError("questions", f"give up to {_MAX_QUESTIONS}, each as Question or Question | choice | choice")
     for key in ENDINGS:
         _check_ending(key, getattr(study, key))

@@ -24,14 +24,14 @@ def create(
     """Create a draft study from a TOML file. The encoding is that of its table of passages, if it has one."""
     content = file.read_bytes()
     open_database()
-    from experiments.studies.passages import PassageFile
+    from experiments.design.table import TableFile
     from experiments.studies.services import create_study
     from experiments.studies.settings import read_toml
 
     try:
         settings = read_toml(content)
         if isinstance(table := settings.get("passages"), str):
-            settings["passages"] = PassageFile((file.parent / table.replace("\x00", "")).read_bytes(), encoding)
+            settings["passages"] = TableFile((file.parent / table.replace("\x00", "")).read_bytes(), encoding)
         study = create_study(settings)
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
@@ -97,18 +97,22 @@ def export(
     out: Annotated[Path, typer.Option(help="The answers (.csv), the test set (.jsonl) or the settings (.toml).")],
     participants: Annotated[bool, typer.Option("--participants", help="A CSV row per participant instead.")] = False,
     platform_ids: Annotated[bool, typer.Option("--platform-ids", help="Add the platform's IDs to a CSV.")] = False,
+    payments: Annotated[bool, typer.Option("--payments", help="Whom to pay instead, and why, as .csv.")] = False,
     datasheet: Annotated[
         bool, typer.Option("--datasheet", help="The Human Evaluation Datasheet instead, as .json or .md.")
     ] = False,
 ) -> None:
     """Export a study's answers, a row each."""
     suffix = out.suffix.lower()
+    if payments and (suffix != ".csv" or participants or datasheet):
+        raise InputError(f"{out}: --payments goes to .csv, and takes no other flag")
     if datasheet:
         if suffix not in (".json", ".md") or participants or platform_ids:
             raise InputError(f"{out}: --datasheet goes to .json or .md, and takes no other flag")
     elif suffix not in (".csv", ".jsonl", ".toml") or (suffix != ".csv" and (participants or platform_ids)):
         raise InputError(f"{out}: answers and participants go to .csv, the test set to .jsonl and settings to .toml")
     study = _find(slug)
+    from experiments.participants.payments import payments_csv
     from experiments.results import exports
     from experiments.results.report import current_datasheet
     from experiments.studies.settings import as_toml
@@ -117,6 +121,8 @@ def export(
     if datasheet:
         sheet = current_datasheet(study)
         write_whole(out, [(sheet.as_json() if suffix == ".json" else sheet.as_markdown()).encode()])
+    elif payments:
+        write_whole(out, map(str.encode, payments_csv(study)))
     elif suffix == ".jsonl":
         write_texts(exports.texts_with_answers(study), out)
     elif suffix == ".toml":

@@ -1,36 +1,92 @@
-// Saves a half-filled text as it changes, so that a reload or a closed tab loses no choice. The page works without it.
+// Keeps whatever is filled in on a participant's page: at once in this browser, and soon after on the server.
+// Only changed fields are sent, so one tab cannot wipe another's. The page works without all this.
 
 const PAUSE_MS = 2000;
-const form = document.querySelector("form[data-draft]");
+const NOT_THEIR_PAGE = 409;
+const page = document.querySelector("input[name=page]");
+const form = page?.form;
+const store = `draft ${location.pathname.split("/")[2]}`; // one for each study, so the next page replaces it
+const pageKey = form && [page.value, page.dataset.shown, form.elements.attempt?.value].join();
+const unsent = new Set();
 let sending = false;
-let changed = false;
+let submitted = false;
 
-function draft() {
-  const body = new URLSearchParams(new FormData(form));
-  body.set("draft", "1");
+const valueOf = (name) => new FormData(form).get(name) ?? "";
+
+// Some browsers refuse storage. The server's copy still works there.
+function stored(change = (values) => values) {
+  try {
+    const kept = JSON.parse(localStorage.getItem(store));
+    const values = change(kept?.pageKey === pageKey ? kept.values : {});
+    if (Object.keys(values).length) localStorage.setItem(store, JSON.stringify({ pageKey, values }));
+    else localStorage.removeItem(store);
+    return values;
+  } catch {
+    return {};
+  }
+}
+
+function draft(names) {
+  const body = new URLSearchParams({ draft: "1" });
+  for (const name of ["step", "trial", "page"]) body.set(name, valueOf(name));
+  for (const name of names) body.append(...(valueOf(name) ? [name, valueOf(name)] : ["cleared", name]));
   return body;
 }
 
-// One request at a time, or an older draft could land after a newer one. The pause lets quick choices share one.
-async function save() {
-  changed = true;
+// One request at a time, or an older draft could land after a newer one. The pause lets quick changes share one.
+async function send() {
   if (sending) return;
   sending = true;
-  while (changed) {
-    changed = false;
-    await fetch(location.href, { method: "POST", body: draft(), keepalive: true }).catch(() => null);
+  do {
+    const names = [...unsent];
+    unsent.clear();
+    const response = await fetch(location.pathname, { method: "POST", body: draft(names), keepalive: true }).catch(() => null);
+    if (submitted) break;
+    if ([NOT_THEIR_PAGE, 404].includes(response?.status)) {
+      return location.replace(location.pathname + (names.length ? "?not-stored" : ""));
+    }
+    if (!response?.ok) names.forEach((name) => unsent.add(name));
     await new Promise((resume) => setTimeout(resume, PAUSE_MS));
-  }
+  } while (unsent.size && !submitted);
   sending = false;
 }
 
-// A phone may end a hidden tab without a pagehide.
-function saveOnLeaving() {
-  if (changed && document.hidden) navigator.sendBeacon(location.href, draft());
+function noteChange({ target: { name } }) {
+  if (!name) return;
+  submitted = false;
+  stored((values) => ({ ...values, [name]: valueOf(name) }));
+  unsent.add(name);
+  send();
 }
 
-form?.addEventListener("input", () => (changed = true));
-form?.addEventListener("change", save);
-form?.addEventListener("submit", () => (changed = false));
-document.addEventListener("visibilitychange", saveOnLeaving);
-addEventListener("pagehide", () => changed && navigator.sendBeacon(location.href, draft()));
+function restore() {
+  for (const [name, value] of Object.entries(stored())) {
+    const field = form.elements[name];
+    if (!field || valueOf(name) === value) continue;
+    if (field.type === "checkbox") field.checked = Boolean(value);
+    else field.value = value;
+    unsent.add(name);
+  }
+  if (unsent.size) send();
+}
+
+// A first trial that is closed with nothing filled in gives its place back.
+function leave({ type }) {
+  const isClosing = type === "pagehide" && valueOf("trial") === "1";
+  if (submitted || !(unsent.size || isClosing)) return;
+  const body = draft(unsent);
+  if (isClosing) body.set("closed", "1");
+  navigator.sendBeacon(location.pathname, body);
+}
+
+if (form) {
+  restore();
+  form.addEventListener("input", noteChange);
+  form.addEventListener("submit", () => (submitted = true));
+  // Coming back to the tab asks whether the place is still held. A phone may end a hidden tab without a pagehide.
+  document.addEventListener("visibilitychange", (event) => (document.hidden ? leave(event) : send()));
+  addEventListener("pagehide", leave);
+  addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+} else if (document.getElementById("ended")?.dataset.outcome === "completed") {
+  stored(() => ({}));
+}

@@ -140,7 +140,7 @@ def _browser(study, point, person, outcome):
         "study": study.slug,
         "point": point,
         "url": person.url,
-        "cookie": person.client.cookies["participant"].value,
+        "cookie": getattr(person.client.cookies.get("participant"), "value", ""),
         "pseudonym": _participant(person.url).pseudonym,
         "form": None if person.outcome else person.filled(),
         "outcome": outcome,

@@ -17,7 +17,7 @@ def study_with_entities(project, kind, **settings):
     """An open study of three texts, which every kind can use."""
     if not project.documents.exists():
         import_texts(project, texts_with_entities(3))
-    systems = {"systems": ["original", "onlyname"]} if "systems" in KINDS[kind].settings() else {}
+    systems = {"systems": ["original", "onlyname"]} if "systems" in KINDS[kind].kind.settings() else {}
     return opened_study(project, kind=kind, **{"per_item": 2, **systems, **settings})
 
 

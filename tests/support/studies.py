@@ -6,6 +6,8 @@ import re
 from django.test import Client
 
 from annotate.corpus.importing import import_texts
+from experiments.kinds import analysis_of
+from experiments.models import Page
 from experiments.studies.services import create_study, open_study
 from tests.support.texts import invented_texts
 
@@ -23,6 +25,41 @@ def opened_study(project, corpus=6, /, **settings):
     study = draft_study(project, corpus, **settings)
     open_study(study)
     return study
+
+
+def factorial(items=8, fillers=4, practice=2):
+    """The rows of a 2×2 design."""
+    rows = [
+        {"item": f"i{n}", "form": form, "antecedent": antecedent, "text": f"[[{form}]] after a {antecedent}, {n}."}
+        for n in range(items)
+        for form in ("pronoun", "name")
+        for antecedent in ("subject", "object")
+    ]
+    for purpose, number in (("filler", fillers), ("practice", practice)):
+        rows += [{"item": f"{purpose[0]}{n}", "purpose": purpose, "text": f"[[It]] rained {n}."} for n in range(number)]
+    return rows
+
+
+def experiment(project, **settings):
+    """An opened rating study of `factorial`, unless the settings say otherwise."""
+    usual = {"slug": "pilot", "kind": "rating", "passages": factorial(), "factors": ["form", "antecedent"]}
+    scales = {"scales": ["Fluency"]} if settings.get("kind", "rating") == "rating" else {}
+    study = create_study(usual | scales | settings, project)
+    open_study(study)
+    return study
+
+
+def trials():
+    """Those that have been shown, in any study."""
+    return Page.objects.filter(purpose__in=Page.TRIALS).exclude(shown_at=None).order_by("pk")
+
+
+def listed(trial):
+    return analysis_of(trial.participant.study).listed(trial.answer)
+
+
+def person(study, **which):
+    return study.participants.with_outcome().with_counts().get(**which)
 
 
 def as_sent(form):

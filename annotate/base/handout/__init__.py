@@ -4,9 +4,19 @@ Call these inside `with locked(pool_id):`, together with whatever must be stored
 would change how many places are taken raises `LockNeeded`.
 """
 
-from annotate.base.handout.locking import LockNeeded, locked
+from annotate.base.handout.locking import LockNeeded, locked, require_lock
 from annotate.base.handout.picking import hold, take
-from annotate.base.handout.places import exclude, expire, extend, finish, on_promotion, reinstate, release, renew
+from annotate.base.handout.places import (
+    exclude,
+    expire,
+    extend,
+    finish,
+    on_promotion,
+    reinstate,
+    release,
+    renew,
+    retake,
+)
 from annotate.base.handout.pools import add_items, create_pool, forget, record, set_open, set_quota, transfer
 
 __all__ = [
@@ -25,6 +35,8 @@ __all__ = [
     "reinstate",
     "release",
     "renew",
+    "require_lock",
+    "retake",
     "set_open",
     "set_quota",
     "take",

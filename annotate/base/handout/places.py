@@ -32,6 +32,14 @@ def renew(pool: Pool, place: Place) -> bool:
     return True
 
 
+def retake(pool: Pool, place: Place) -> None:
+    """Undo `release`, if the item still has room."""
+    require_lock(pool.pk)
+    if place.state == State.RELEASED and _occupy(place):
+        place.state, place.expires_at = State.HELD, timezone.now() + pool.hold
+        place.save(update_fields=["state", "expires_at"])
+
+
 def extend(pool: Pool, holder: int) -> None:
     """Hold all that someone holds for longer. It changes no quota, so it needs no lock and waits for none."""
     held = Place.objects.filter(pool=pool, holder=holder, state=State.HELD).select_for_update(skip_locked=True)

@@ -8,13 +8,13 @@ from experiments.models import Version
 from reg_core.corpus import direction_of
 
 
-class Run(NamedTuple):
-    text: str  # a marked run with none is a non-realised reference
+class Stretch(NamedTuple):
+    text: str  # a marked stretch with none is a non-realised reference
     marked: bool = False
 
 
 class Shown(NamedTuple):
-    runs: Sequence[Run]
+    stretches: Sequence[Stretch]
     language: str  # empty where the page's own holds
     direction: str
 
@@ -26,11 +26,11 @@ class Source(NamedTuple):
 
 def shown(version: Version, marked: Iterable[Sequence[int]] = ()) -> Shown:
     """`marked` holds the spans to highlight, in reading order."""
-    passage, runs, position = version["passage"], [], 0
+    passage, stretches, position = version["passage"], [], 0
     for start, end in marked:
-        runs += [Run(passage[position:start]), Run(passage[start:end], marked=True)]
+        stretches += [Stretch(passage[position:start]), Stretch(passage[start:end], marked=True)]
         position = end
-    return Shown([*runs, Run(passage[position:])], version.get("language", ""), direction_of(passage))
+    return Shown([*stretches, Stretch(passage[position:])], version.get("language", ""), direction_of(passage))
 
 
 def sources_of(versions: Iterable[Version]) -> list[Source]:

@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Generic, NamedTuple
 
 from experiments.kinds.base.display import Shown, Source
+from experiments.kinds.base.task import K
 from experiments.models import Stimulus
 from experiments.phrases import say
 
@@ -12,13 +13,13 @@ from experiments.phrases import say
 class Option(NamedTuple):
     label: str  # what the model replies
     words: str
-    answer: str  # as a participant's would be stored
+    answer: str  # as `Analysis.listed` gives a participant's
 
 
 class Question(NamedTuple):
     page: Sequence[str]  # the paragraphs that a participant would read above the options
     options: Sequence[Option]
-    position: int = 0  # among a trial's answers
+    position: int = 0  # among those
     order: Sequence[int] = ()  # the stimulus's versions, as they are shown
 
 
@@ -33,10 +34,13 @@ class Label(NamedTuple):
     right: str = ""
 
 
-class Judging(ABC):
+class Judging(ABC, Generic[K]):
     method: str  # for a paper's methods; it completes the sentence “It …”
     level = "nominal"
     reply_with = "Reply with the letter of your answer, and nothing else."
+
+    def __init__(self, kind: K) -> None:
+        self.kind = kind
 
     @abstractmethod
     def questions(self, stimulus: Stimulus) -> Iterable[Question]:
@@ -48,7 +52,7 @@ class Judging(ABC):
 
 def as_markdown(passage: Shown) -> str:
     """What the page highlights is in bold."""
-    return "".join(f"**{run.text or '___'}**" if run.marked else run.text for run in passage.runs)
+    return "".join(f"**{each.text or '___'}**" if each.marked else each.text for each in passage.stretches)
 
 
 def source_paragraphs(sources: Sequence[Source]) -> list[str]:

@@ -1,34 +1,28 @@
-"""All that is particular to one kind of study. docs/architecture.md has the recipe for adding one."""
+"""A kind of study as the builder sees it: its settings and its material. docs/architecture.md has the recipe."""
 
 from abc import ABC, abstractmethod
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from django import forms
 from django.db import models
-from django.db.models import Q, QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
+from django.db.models import Q
 from django.utils.translation import gettext_noop
 
 from annotate.corpus.selectors import gold_documents
-from annotate.models import Document
-from experiments.kinds.base.answers import Response, counted_on
-from experiments.kinds.base.criteria import Criterion
-from experiments.kinds.base.entities import ALL, SCOPES, has_entities, narrowed
-from experiments.kinds.base.judging import Judging
+from experiments.design.sampling import Candidate
+from experiments.design.table import SYSTEM, TEST, Row, Table, check_design, levels_of, read_marks
 from experiments.kinds.base.material import Material
-from experiments.kinds.base.sampling import draw_documents
-from experiments.kinds.base.settings import Setting
-from experiments.kinds.base.sheet import Sheet
-from experiments.models import Participant, Passage, Stimulus, Study, StudyText, Trial
+from experiments.kinds.base.sampling import ALL, SCOPES, draw_documents, draw_ids, has_entities, narrowed
+from experiments.kinds.base.settings import Setting, SettingError
+from experiments.models import Stimulus, Study, StudyText
 from experiments.phrases import translated
 from reg_core.corpus import Text
-from reg_core.report import Report
-
-if TYPE_CHECKING:
-    import pandas as pd
+from reg_core.errors import InputError
+from reg_core.tokens import word_count
+from reg_core.wording import count
 
 _CRITERION = gettext_noop("readability, grammaticality and fluency")
 _CONSENT = gettext_noop("""\
@@ -42,7 +36,7 @@ This is a research study on how texts refer to people, places and things. {task}
 """)
 
 
-class Wording(NamedTuple):
+class DefaultTexts(NamedTuple):
     """What a study tells its participants, until a researcher edits it. Mark each text with `gettext_noop`."""
 
     title: str
@@ -61,44 +55,36 @@ class Wording(NamedTuple):
         }
 
 
-class Flag(NamedTuple):
-    cause: Participant.Cause
-    excludes: bool
+class Rule(NamedTuple):
+    """A sign of a careless participant. It is a condition on their `tallies` and on `with_counts`."""
 
-    @property
-    def reason(self) -> str:
-        return str(self.cause.label)
-
-
-class Power(NamedTuple):
-    """What a draft's plan says that the study can find out."""
-
-    finding: str  # Markdown
-    assumptions: str = ""
+    cause: str  # up to 16 characters
+    label: str
+    condition: Q
+    excludes: bool  # otherwise it only flags
+    description: str  # it completes “to exclude anyone who …”
+    tallies: Mapping[str, Any] = {}
 
 
 class Kind(ABC):
-    """One study, seen as its kind. Its pages are `templates/kinds/NAME/trial.html` and, if it has one, `text.html`."""
+    """One study, seen as its kind."""
 
     name: ClassVar[str]  # the `kind` of a study file
     question: ClassVar[str]  # with `summary`, its card on the Studies page
     summary: ClassVar[str]
-    wording: ClassVar[Wording]
+    default_texts: ClassVar[DefaultTexts]
+    example_table: ClassVar[str] = ""  # CSV, which its card offers as a template
     items_label: ClassVar[str] = "Items"  # in the plan
-    columns: ClassVar[tuple[str, ...]] = ()  # its own, in exports
-    table_route: ClassVar[str] = ""  # if it can take a table of passages, the builder's address for that
-    coding_tab: ClassVar[str] = ""  # if a researcher codes its answers, the name of that page, `coding.html`
-    makes_test_set: ClassVar[bool] = False
-    asks_about_slots: ClassVar[bool] = False  # each row of its exports is about a slot of its text's `record`
-    has_sides: ClassVar[bool] = False  # an answer may name one of two systems, shown left and right
     has_criterion: ClassVar[bool] = True  # false if its pages ask questions of their own
+    rows_per_filler: ClassVar[int] = 1
+    left_out_because = "they had no text from the study’s systems"
 
     entities = Setting[str](models.CharField("References to", max_length=8, choices=SCOPES, default=ALL), redraws=True)
 
     def __init__(self, study: Study) -> None:
         self.study = study
 
-    # Settings and the builder
+    # Settings
 
     @classmethod
     @cache
@@ -121,18 +107,53 @@ class Kind(ABC):
         if from_table or not (has_entities(self.study.project) or self.entities != ALL):
             del fields["entities"]
 
-    def reset_by_table(self) -> dict[str, Any]:
-        """The settings that start afresh when a table of passages is uploaded in the builder."""
+    def table_defaults(self, table: Table) -> dict[str, Any]:
+        """The settings that a new table, or a change of factors, starts afresh."""
         return {}
 
     def check_settings(self) -> None:  # noqa: B027
         """Raise a `SettingError` if settings that are each valid do not fit together."""
 
-    # Material
+    def rules(self) -> list[Rule]:
+        """Its own. Every kind has those for failed checks, speed and accuracy."""
+        return []
 
     @abstractmethod
-    def draw(self, passages: Sequence[Passage]) -> Material:
-        """Unsaved texts and stimuli, from the table of passages if there is one and otherwise from the project."""
+    def task_sentence(self) -> str:
+        """What participants did, for a paper. It ends without a full stop."""
+
+    def decisions(self) -> float:
+        """The mean number of answers that one item asks for."""
+        return 1
+
+    # Material
+
+    def draw(self, table: Table | None) -> Material:
+        """Unsaved texts and stimuli, from the table if there is one and otherwise from the project."""
+        material = Material()
+        if not table:
+            self.draw_corpus(material)
+            return material
+        if self.entities != ALL:
+            raise SettingError("entities", "uploaded passages are shown whole, as they are")
+        try:
+            self.draw_table(table, material)
+        except SettingError:
+            raise
+        except InputError as error:
+            raise SettingError("passages", str(error)) from None
+        return material
+
+    @abstractmethod
+    def draw_corpus(self, material: Material) -> None: ...
+
+    @abstractmethod
+    def from_row(self, row: Row) -> Stimulus:
+        """What the row shows. The caller adds its text, label, condition and cells."""
+
+    def is_asked(self, stimulus: Stimulus) -> bool:
+        """False if its answer is known without asking anyone, and `Analysis.unasked` gives it."""
+        return True
 
     def draw_texts(self, notes: list[str]) -> Iterator[tuple[int, Text]]:
         """A sample of the gold, by document, with marks only on the entities that the study is about."""
@@ -145,102 +166,58 @@ class Kind(ABC):
         """The words to put after “references” in a message, such as “ to the main subject”."""
         return "" if self.entities == ALL else f" to {SCOPES[self.entities].removeprefix('Only ')}"
 
-    def is_asked(self, stimulus: Stimulus) -> bool:
-        """False if its answer is known without asking anyone. It then gets no item, and `unasked` answers it."""
-        return True
-
-    def opening_tables(self) -> Report | None:
-        """Tables about the corpus as it is on opening, which the study's report keeps."""
-        return None
-
-    # The researcher's pages
-
-    @abstractmethod
-    def task_sentence(self) -> str:
-        """What participants did, for a paper. It ends without a full stop."""
-
-    def decisions(self) -> float:
-        """The mean number of answers that one item asks for."""
-        return 1
-
-    def power(self, participants: int) -> Power | None:
-        return None
-
-    def texts_tab(self) -> str:
-        return "Items"
-
-    def texts_hint(self) -> str:
-        return "Open a text to see its items."
-
-    def text_page(self, request: HttpRequest, sampled: StudyText) -> dict[str, Any] | HttpResponse:
-        """The context of one text's page, or where to go after its form was saved."""
-        given = counted_on([sampled]).values_list("stimulus", "answers")
-        tally = Counter((stimulus, " · ".join(answers)) for stimulus, answers in given).most_common()
-        items = [
-            (stimulus, [(answer, people) for (pk, answer), people in tally if pk == stimulus.pk])
-            for stimulus in sampled.stimuli.order_by("pk")
-        ]
-        return {"items": items}
-
-    def coding_page(self, request: HttpRequest) -> dict[str, Any] | HttpResponse:
-        """Like `text_page`, for a kind with a `coding_tab`."""
-        raise Http404
-
-    # Participants
-
-    @abstractmethod
-    def sheet(self, trial: Trial, form: Mapping[str, str]) -> Sheet: ...
-
-    def judging(self) -> Judging | None:
-        """How a language model takes the study, if one can."""
-        return None
-
-    def flags(self, participant: Participant) -> list[Flag]:
-        """Its own signs of a careless participant. Failed checks and speed are flagged for every kind."""
-        return []
-
-    def flagged(self) -> Q:
-        """The participants for whom `flags` finds anything."""
-        return Q()
-
-    def exclusion_rules(self) -> list[str]:
-        """The kind's exclusion rules for the methods section, each completing “anyone who …”."""
-        return []
-
-    # Results
-
-    @abstractmethod
-    def cells(self, response: Response) -> Iterable[Sequence[Any]]:
-        """For each row that the response gives in exports: its slot or None, its answer, and then `columns`."""
-
-    def unasked(self) -> Iterable[Response]:
-        return ()
-
-    def test_set(self, documents: QuerySet[Document] | None = None) -> Iterable[Text]:
-        """If it `makes_test_set`: its texts, with the counted answers on their outermost mentions."""
-        return ()
-
-    @abstractmethod
-    def report(self, answers: "pd.DataFrame") -> Report:
-        """The tables, from a `frame` of the answers that count."""
-
-    def criteria(self) -> list[Criterion]:
-        """What it measures, for the datasheet. With none, the datasheet leaves those questions open."""
-        return []
+    @property
+    def factors(self) -> list[str]:
+        """The columns that tell an item's rows apart."""
+        return self.study.factors or [SYSTEM] * (SYSTEM in self.study.columns)
 
     @property
-    def header(self) -> tuple[str, ...]:
-        about = ("text", "title", "subdomain", "seconds", "simulated", "platform_id")
-        return ("participant", "item", "slot", "answer", "status", *self.columns, *about)
+    def trial_factors(self) -> list[str]:
+        """Those of which one trial shows one level."""
+        return self.factors
 
-    def rows(self, responses: Iterable[Response]) -> Iterator[tuple[Any, ...]]:
-        for each in responses:
-            text = each.stimulus.text
-            about = (text.text_id, text.title, text.subdomain, each.seconds, each.simulated, each.platform_id)
-            for slot, answer, *own in self.cells(each):
-                yield (each.participant, each.stimulus.label, slot, answer, each.status, *own, *about)
+    @property
+    def held_columns(self) -> set[str]:
+        """The table's columns that a stimulus holds in other ways than in its `cells`."""
+        return {"item", "text", "purpose", "source"}
 
-    def frame(self, responses: Iterable[Response]) -> "pd.DataFrame":
-        import pandas as pd
+    def draw_table(self, table: Table, material: Material) -> None:
+        if not self.study.has_lists:  # tables of systems' outputs often repeat a row
+            table = table._replace(rows=list({tuple(sorted(row.cells.items())): row for row in table.rows}.values()))
+        check_design(table, self.factors, is_crossed=self.study.has_lists)
+        levels = levels_of(table, self.factors)
+        rank = {(name, level): index for name in levels for index, level in enumerate(levels[name])}
+        items: dict[str, list[Row]] = defaultdict(list)
+        for row in table.rows:
+            items[row["item"]].append(row)
+        made, tests = {}, []
+        for item, rows in items.items():
+            if rows[0].purpose == TEST:
+                rows.sort(key=lambda row: [rank[name, row[name]] for name in levels])
+                tests.append(item)
+            elif len(rows) != self.rows_per_filler:
+                needed = count(self.rows_per_filler, "row")
+                raise rows[-1].error(f"the {rows[0].purpose} item “{item}” needs {needed}, and has {len(rows)}")
+            made[item] = list(self.table_stimuli(StudyText(text_id=item, title=item), rows))
+        if not (usable := [Candidate(item) for item in tests if made[item]]):
+            raise InputError(f"its items cannot be used, because {self.left_out_because}")
+        if left_out := len(tests) - len(usable):
+            material.notes.append(f"Uploaded items left out because {self.left_out_because}: {left_out:,}.")
+        unsampled = set(tests).difference(draw_ids(self.study, usable, material.notes))
+        for item, stimuli in made.items():
+            if item not in unsampled:
+                material.texts.append(stimuli[0].text)
+                material.stimuli += stimuli
 
-        return pd.DataFrame(self.rows(responses), columns=list(self.header))
+    def table_stimuli(self, sampled: StudyText, rows: Sequence[Row]) -> Iterable[Stimulus]:
+        """From the rows of one item."""
+        for row in rows:
+            stimulus = self.from_row(row)
+            stimulus.text, stimulus.purpose, stimulus.condition = sampled, row.purpose, self.condition_of(row)
+            stimulus.label = f"{row['item']}: {stimulus.condition}" if stimulus.condition else row["item"]
+            stimulus.words = word_count(read_marks(row).text)
+            stimulus.cells = {column: cell for column, cell in row.cells.items() if column not in self.held_columns}
+            yield stimulus
+
+    def condition_of(self, row: Row) -> str:
+        return ", ".join(row[name] for name in self.trial_factors) if row.purpose == TEST else ""

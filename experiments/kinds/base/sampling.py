@@ -1,46 +1,22 @@
-"""A seeded sample of a project's gold, balanced over subdomains and annotators."""
+"""The texts that a study takes from its project, and the entities in them that it is about."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from hashlib import sha256
-from typing import NamedTuple
+from dataclasses import replace
 
 from django.db.models import QuerySet
 
 from annotate.base.batching import batches
-from annotate.corpus.selectors import counted_assignments
+from annotate.corpus.selectors import counted_assignments, gold_documents
 from annotate.models import Document, Project
+from experiments.design.sampling import Candidate, balanced_sample
 from experiments.kinds.base.settings import SettingError
 from experiments.models import Study
-from reg_core.corpus import Text
+from reg_core.corpus import Text, outermost
 from reg_core.errors import InputError
 
-
-class Candidate(NamedTuple):
-    text_id: str
-    subdomain: str = ""
-    annotators: tuple[int, ...] = ()
-
-
-def balanced_sample(candidates: Iterable[Candidate], size: int, seed: int) -> list[str]:
-    """Subdomains take turns, and each gives a text by whichever annotators have the fewest in the sample so far."""
-    strata: dict[str, dict[tuple[int, ...], list[str]]] = defaultdict(lambda: defaultdict(list))
-    for each in sorted(candidates, key=lambda candidate: _lot(candidate.text_id, seed)):
-        strata[each.subdomain][each.annotators].append(each.text_id)
-    chosen: list[str] = []
-    used: Counter[int] = Counter()
-    turns = sorted(strata, key=lambda subdomain: _lot(subdomain, seed))
-    while turns := [subdomain for subdomain in turns if strata[subdomain]]:
-        for subdomain in turns:
-            if len(chosen) == size:
-                return chosen
-            teams = strata[subdomain]
-            team = min(teams, key=lambda team: sum(used[person] for person in team or (0,)) / max(len(team), 1))
-            chosen.append(teams[team].pop())
-            used.update(team or (0,))
-            if not teams[team]:
-                del teams[team]
-    return chosen
+ALL, MAIN, REPEATED = "all", "main", "repeated"
+SCOPES = {ALL: "Every entity", MAIN: "Only the main subject", REPEATED: "Only entities with several mentions"}
 
 
 def sample_size(study: Study, among: int) -> int:
@@ -89,12 +65,32 @@ def draw_documents(
     return _documents(study.project, draw_ids(study, candidates, notes))
 
 
+def has_entities(project: Project) -> bool:
+    """Whether any of its gold texts lists a second entity."""
+    return gold_documents(project).filter(entities__1__isnull=False).exists()
+
+
+def slots_in_scope(text: Text, scope: str) -> list[int]:
+    """Indices into the text's outermost references."""
+    kept = _ids_in_scope(text, scope)
+    return [index for index, mention in enumerate(outermost(text.mentions)) if mention.entity in kept]
+
+
+def narrowed(text: Text, scope: str) -> Text:
+    """The text with no marks on the other entities."""
+    kept = _ids_in_scope(text, scope)
+    return replace(text, mentions=tuple(mention for mention in text.mentions if mention.entity in kept))
+
+
+def _ids_in_scope(text: Text, scope: str) -> set[str]:
+    chains = text.chains()
+    if scope == MAIN:
+        return {mention.entity for mention in chains[text.main_subject]}
+    fewest = 2 if scope == REPEATED else 1
+    return {mention.entity for chain in chains.values() if len(chain) >= fewest for mention in chain}
+
+
 def _documents(project: Project, text_ids: Iterable[str]) -> Iterator[Document]:
     for batch in batches(sorted(text_ids, key=lambda each: (len(each), each))):
         found = {document.text_id: document for document in project.documents.filter(text_id__in=batch)}
         yield from (found[text_id] for text_id in batch if text_id in found)
-
-
-def _lot(name: str, seed: int) -> bytes:
-    """A seeded sort key, so that the sample depends on neither the database nor the order of import."""
-    return sha256(f"{seed}:{name}".encode()).digest()

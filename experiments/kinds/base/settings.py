@@ -2,7 +2,7 @@
 
 import math
 from enum import Enum
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
+from typing import Any, Generic, Protocol, Self, TypeVar, overload
 
 from django import forms
 from django.core.exceptions import ValidationError
@@ -14,10 +14,11 @@ from reg_core.errors import InputError
 from reg_core.limits import MAX_COMMENT_LENGTH
 from reg_core.records import clean_string
 
-if TYPE_CHECKING:
-    from experiments.kinds.base.kind import Kind
-
 Value = TypeVar("Value")
+
+
+class OfAStudy(Protocol):
+    study: Study
 
 
 class SettingError(InputError):
@@ -60,11 +61,11 @@ class Setting(Generic[Value]):
     @overload
     def __get__(self, kind: None, owner: type) -> Self: ...
     @overload
-    def __get__(self, kind: "Kind", owner: type) -> Value: ...
-    def __get__(self, kind: "Kind | None", owner: type) -> Self | Value:
+    def __get__(self, kind: OfAStudy, owner: type) -> Value: ...
+    def __get__(self, kind: OfAStudy | None, owner: type) -> Self | Value:
         return self if kind is None else self.read(kind.study)
 
-    def __set__(self, kind: "Kind", value: Value) -> None:
+    def __set__(self, kind: OfAStudy, value: Value) -> None:
         self.write(kind.study, value)
 
     @property
@@ -73,12 +74,12 @@ class Setting(Generic[Value]):
 
     def read(self, study: Study) -> Value:
         if self._is_column:
-            return getattr(study, self.key)
+            return getattr(study, self.field.name)
         return study.kind_settings.get(self.key, self.default)
 
     def write(self, study: Study, value: Value) -> None:
         if self._is_column:
-            setattr(study, self.key, value)
+            setattr(study, self.field.name, value)
         else:
             study.kind_settings = study.kind_settings | {self.key: value}
 

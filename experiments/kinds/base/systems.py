@@ -1,23 +1,25 @@
-"""The kinds that show what systems wrote: for the project's texts, or as a table of passages has it."""
+"""The kinds that show what systems wrote: for the project's texts, or as a table has it."""
 
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from django import forms
 from django.db import models
 
-from experiments.kinds.base.entities import ALL, slots_in_scope
+from experiments.design.table import SYSTEM, TEST, Row, Table, read_marks
 from experiments.kinds.base.kind import Kind
 from experiments.kinds.base.material import Material, study_text
-from experiments.kinds.base.sampling import Candidate, draw_documents, draw_ids
+from experiments.kinds.base.sampling import ALL, draw_documents, slots_in_scope
 from experiments.kinds.base.settings import Lines, Setting, SettingError
-from experiments.models import Passage, Stimulus, StudyText, Version
+from experiments.models import Stimulus, StudyText, Version
 from experiments.versions import ORIGINAL, NothingToLearnFrom, StudySystems, UnknownSystem, offered_systems, version_of
 from reg_core.corpus import Text, outermost
+from reg_core.tokens import word_count
 
 _MAX_SYSTEMS = 30
+_ONLY_SYSTEM = "all"  # of a table with one row for each item
 
 
 def source_setting() -> Setting[bool]:
@@ -35,8 +37,9 @@ class Versions(NamedTuple):
 
 
 class SystemsKind(Kind):
-    fewest_systems = 2
-    left_out_because = "they had no text from the study’s systems"
+    """A trial shows one version of a text."""
+
+    fewest_systems = 1
     texts_need = "and output from all these systems"  # it ends the message that no text of the project will do
 
     systems = Lines(models.JSONField("Systems", default=list), redraws=True)
@@ -44,10 +47,6 @@ class SystemsKind(Kind):
     @abstractmethod
     def stimuli(self, versions: Versions) -> Iterable[Stimulus]:
         """The text's items, each with its `text`, `label`, `words`, `versions` and `condition`."""
-
-    def can_use(self, systems: Collection[str]) -> bool:
-        """Whether an item of a table that has texts from these systems gives any stimulus."""
-        return any(name in systems for name in self.systems)
 
     def text_filter(self) -> Callable[[Text], object] | None:
         """Whether one of the project's texts gives any stimulus, or None if all do."""
@@ -75,57 +74,67 @@ class SystemsKind(Kind):
         else:
             del fields["systems"]
 
-    def reset_by_table(self) -> dict[str, Any]:
+    def table_defaults(self, table: Table) -> dict[str, Any]:
         return {"systems": []}
 
     def systems_sentence(self) -> str:
-        """For the kinds that show one version at a time."""
+        """For a study without lists. It ends in a space, unless it is empty."""
         *others, last = self.systems
-        if not others:
-            return f"The only system was {last}."
-        return f"The systems were {', '.join(others)} and {last}, rotated over people and texts as in a Latin square."
+        if self.study.has_lists or self.systems == [_ONLY_SYSTEM]:
+            return ""
+        return f"The systems were {', '.join(others)} and {last}. " if others else f"The only system was {last}. "
 
     def has_sources(self) -> bool:
-        return self.study.passages.exclude(source="").exists()
+        return self.study.table_rows.filter(cells__has_key="source").exists()
 
     def offered(self, from_table: bool) -> dict[str, str]:
         """The systems that the builder lists, with their labels. A table has none until it is uploaded."""
         if from_table:
-            names = self.study.passages.order_by("pk").values_list("system", flat=True) if self.study.pk else ()
-            return {name: name for name in names}
+            has_choice = self.study.pk and not self.study.has_lists
+            rows = self.study.table_rows.order_by("pk").values_list("cells", flat=True) if has_choice else ()
+            return {cells[SYSTEM]: cells[SYSTEM] for cells in rows if SYSTEM in cells}
         summaries = offered_systems(self.study.project)
         labels = {name: f"{name}: {summary[0].lower()}{summary[1:]}" for name, summary in summaries.items()}
         return labels | {name: name for name in self.systems if name not in labels}
 
-    def draw(self, passages: Sequence[Passage]) -> Material:
-        material = Material()
-        for versions in self._from_table(passages, material.notes) if passages else self._from_corpus(material.notes):
+    def draw_corpus(self, material: Material) -> None:
+        for versions in self._from_corpus(material.notes):
             material.texts.append(versions.sampled)
             material.stimuli += self.stimuli(versions)
-        return material
 
-    def _from_table(self, passages: Sequence[Passage], notes: list[str]) -> Iterator[Versions]:
-        offered = list(dict.fromkeys(passage.system for passage in passages))
-        self.systems = self.systems or offered
+    def draw_table(self, table: Table, material: Material) -> None:
+        # Tables often give an item's source on one row only. Every version gets it, so that none stands out.
+        sources = {row["item"]: {"source": row["source"]} for row in reversed(table.rows) if row["source"]}
+        table = table._replace(rows=[Row(row.where, sources.get(row["item"], {}) | row.cells) for row in table.rows])
+        offered = list(dict.fromkeys(map(self.system_of, table.tests)))
+        self.systems = offered if self.study.has_lists else self.systems or offered
         if unknown := [name for name in self.systems if name not in offered]:
             raise SettingError("systems", f"the table has no passages from “{unknown[0]}”")
-        self.check_systems()
-        if self.entities != ALL:
-            raise SettingError("entities", "uploaded passages are shown whole, as they are")
-        # Tables often give an item's source on one row only. Every system gets it, so that none stands out.
-        sources = {row.item: row.source for row in reversed(passages) if row.source}
-        items: dict[str, dict[str, Version]] = defaultdict(dict)
-        for row in passages:
-            source = row.source or sources.get(row.item, "")
-            items[row.item][row.system] = Version(system=row.system, passage=row.text, spans=[], source=source)
-        usable = [Candidate(item) for item, has in items.items() if self.can_use(has)]
-        if not usable:
-            raise SettingError("passages", f"its items cannot be used, because {self.left_out_because}")
-        if left_out := len(items) - len(usable):
-            notes.append(f"Uploaded items left out because {self.left_out_because}: {left_out:,}.")
-        for item in draw_ids(self.study, usable, notes):
-            by_system = {name: items[item][name] for name in self.systems if name in items[item]}
-            yield Versions(StudyText(text_id=item, title=item), None, by_system)
+        super().draw_table(table, material)
+        if not self.study.has_lists or self.fewest_systems > 1:
+            self.check_systems()
+
+    @property
+    def held_columns(self) -> set[str]:
+        return super().held_columns | {SYSTEM}.difference(self.study.factors)
+
+    def system_of(self, row: Row) -> str:
+        return row[SYSTEM] or self.condition_of(row) or (_ONLY_SYSTEM if row.purpose == TEST else "")
+
+    def table_stimuli(self, sampled: StudyText, rows: Sequence[Row]) -> Iterable[Stimulus]:
+        return super().table_stimuli(sampled, self.wanted(rows))
+
+    def wanted(self, rows: Sequence[Row]) -> list[Row]:
+        return [row for row in rows if row.purpose != TEST or self.system_of(row) in self.systems]
+
+    def from_row(self, row: Row) -> Stimulus:
+        return Stimulus(versions=[self.row_version(row, self.system_of(row))])
+
+    def row_version(self, row: Row, system: str) -> Version:
+        marked = read_marks(row)
+        if several := next((options for options in marked.options if len(options) > 1), None):
+            raise row.error(f"“[[{'|'.join(several)[:60]}]]” is a drop-down, which only a choice study has")
+        return Version(system=system, passage=marked.text, spans=marked.spans, source=row["source"])
 
     def _from_corpus(self, notes: list[str]) -> Iterator[Versions]:
         self.check_systems()
@@ -141,6 +150,9 @@ class SystemsKind(Kind):
             raise SettingError("sample", str(error)) from None
         for pk, text in drawn.items():
             by_system = {name: self._version(name, text, written[name][text.id]) for name in self.systems}
+            for name, version in by_system.items():
+                if text.id in systems.trained_on[name]:
+                    version["trained"] = True
             yield Versions(study_text(pk, text), text, by_system)
 
     def _version(self, system: str, text: Text, written: Sequence[str]) -> Version:
@@ -149,3 +161,65 @@ class SystemsKind(Kind):
             expressions[index] = written[index]
         passage, spans = version_of(text, expressions, self.changed_slot(text))
         return Version(system=system, passage=passage, spans=spans, source="", language=text.language or "en")
+
+
+class ComparingKind(SystemsKind):
+    """A trial shows several versions of a text at once. In a table they are rows that differ in `compared` alone."""
+
+    fewest_systems = 2
+    rows_per_filler = 2
+
+    @property
+    def compared(self) -> str:
+        return SYSTEM if SYSTEM in self.study.columns or not self.study.factors else self.study.factors[0]
+
+    @property
+    def factors(self) -> list[str]:
+        return list(dict.fromkeys([*self.study.factors, self.compared]))
+
+    @property
+    def trial_factors(self) -> list[str]:
+        return [name for name in self.factors if name != self.compared]
+
+    def draw_table(self, table: Table, material: Material) -> None:
+        if self.compared not in table.columns:
+            raise SettingError("passages", "no column is named system; add one, or name the factor that is compared")
+        if self.compared in self.study.between:
+            raise SettingError("between", f"each page compares levels of {self.compared}, so everyone meets them all")
+        super().draw_table(table, material)
+
+    @property
+    def held_columns(self) -> set[str]:
+        return super().held_columns | {self.compared}
+
+    def system_of(self, row: Row) -> str:
+        return row[self.compared]
+
+    def table_stimuli(self, sampled: StudyText, rows: Sequence[Row]) -> Iterator[Stimulus]:
+        if rows[0].purpose != TEST:
+            names = [self.system_of(row) for row in rows]
+            names = names if all(names) and len(set(names)) == len(names) else [str(n + 1) for n in range(len(rows))]
+            versions = list(map(self.row_version, rows, names))
+            words = sum(word_count(version["passage"]) for version in versions)
+            yield self._with_cells(Stimulus(text=sampled, label=sampled.text_id, words=words, versions=versions), rows)
+            return
+        conditions: dict[str, dict[str, Row]] = defaultdict(dict)
+        for row in self.wanted(rows):
+            conditions[self.condition_of(row)][self.system_of(row)] = row
+        for condition, own in conditions.items():
+            by_system = {name: self.row_version(own[name], name) for name in self.systems if name in own}
+            for stimulus in self.stimuli(Versions(sampled, None, by_system)):
+                if condition:
+                    stimulus.condition = f"{condition}, {stimulus.condition}".removesuffix(", ")
+                    stimulus.label = f"{sampled.text_id}: {stimulus.condition}"
+                yield self._with_cells(stimulus, [own[version["system"]] for version in stimulus.versions])
+
+    def _with_cells(self, stimulus: Stimulus, rows: Sequence[Row]) -> Stimulus:
+        """A cell in which the rows differ gets all their values, between bars."""
+        stimulus.purpose, stimulus.cells = rows[0].purpose, {}
+        for column in {column for row in rows for column in row.cells} - self.held_columns:
+            values = dict.fromkeys(row[column] for row in rows if row[column])
+            if len(values) > 1 and column in ("question", "choices", "correct"):
+                raise rows[-1].error(f"it shares a page with {rows[0].where}, so they cannot differ in their {column}")
+            stimulus.cells[column] = " | ".join(values)
+        return stimulus

@@ -1,36 +1,24 @@
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
-from django.contrib import messages
 from django.db import models
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 from django.utils.translation import gettext_noop
+from rest_framework import serializers
 
-from annotate.base.forms import errors_on
-from experiments.kinds.base.answers import Response
-from experiments.kinds.base.criteria import Agreement, Criterion, Elicitation
-from experiments.kinds.base.kind import Wording
+from experiments.design.table import Row, read_marks
+from experiments.kinds.base.kind import DefaultTexts
 from experiments.kinds.base.material import Material, while_draft
 from experiments.kinds.base.settings import Setting, SettingError
 from experiments.kinds.base.slots import SlotsKind
-from experiments.kinds.choice.corpus_tables import corpus_tables
-from experiments.kinds.choice.judging import ChoiceJudging
-from experiments.kinds.choice.options import OptionEdits, OptionsForm, as_offered
-from experiments.kinds.choice.sheet import ChoiceSheet
-from experiments.models import Passage, StudyText, Trial
-from experiments.phrases import say
-from reg_core import stats
-from reg_core.corpus import EMPTY, outermost
+from experiments.models import Stimulus, StudyText
+from reg_core.corpus import MarkKey, Mention, Option, Text, outermost
 from reg_core.errors import InputError
-from reg_core.forms import referential_type
-from reg_core.records import text_record
-from reg_core.report import Report
+from reg_core.languages import PronounLists
+from reg_core.options import original_option, shown_options
+from reg_core.records import read_option, text_record
 from reg_core.wording import count
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _INSTRUCTIONS = gettext_noop("""\
 In each text, words that refer to someone or something, such as a person, a city or a river, have been taken out.
@@ -40,6 +28,35 @@ sentence is best with no words in the gap.
 
 There are no right or wrong answers: we want to know what reads best to you.
 """)
+_EXAMPLE = """\
+item,purpose,distance,text
+1,test,near,Ada opened the shop. [[She|Ada|The baker]] lit the oven.
+1,test,far,Ada opened the shop. Snow was falling. The street was empty. [[She|Ada|The baker]] lit the oven.
+2,test,near,Tom reached the pier. [[He|Tom|The sailor]] untied the boat.
+2,test,far,Tom reached the pier. The tide was low. Gulls were circling. [[He|Tom|The sailor]] untied the boat.
+f1,filler,,The bus was late. [[It|The bus]] had a flat tyre.
+p1,practice,,Mia bought a lamp. [[It|The lamp]] was green.
+"""
+
+
+class OptionEditSerializer(serializers.Serializer[None]):
+    text = serializers.CharField()
+    slot = serializers.IntegerField(min_value=1)
+    options = serializers.ListField(child=serializers.CharField(), required=False)
+
+
+class OptionEdits(Setting[list[dict[str, Any]]]):
+    def clean(self, value: Any) -> list[dict[str, Any]]:
+        return [self._edit(edit) for edit in self.clean_list(value)]
+
+    def api_field(self, **options: Any) -> OptionEditSerializer:
+        return OptionEditSerializer(many=True, **options)
+
+    def _edit(self, edit: object) -> dict[str, Any]:
+        match edit:
+            case {"text": str() | int() as text, "slot": int(slot), "options": list(options)}:
+                return {"text": self.clean_string(str(text)), "slot": slot, "options": self.clean_lines(options)}
+        raise SettingError(self.key, "each entry needs a text’s ID as `text`, a `slot` number and a list of `options`")
 
 
 class Choice(SlotsKind):
@@ -49,7 +66,7 @@ class Choice(SlotsKind):
         "Every reference becomes a drop-down in the running text. "
         "The result is a test set with several human answers for each slot."
     )
-    wording = Wording(
+    default_texts = DefaultTexts(
         title=gettext_noop("Choosing words in a text"),
         task=gettext_noop("You will read a few short texts and fill in their gaps."),
         instructions=_INSTRUCTIONS,
@@ -58,13 +75,13 @@ class Choice(SlotsKind):
             " | The longest words in the list | The same words every time"
         ),
     )
-    columns = ("type", "typed", "original", "original_type", "role")
+    example_table = _EXAMPLE
 
     allow_other = Setting[bool](models.BooleanField("Allow “something else”, with typed text", default=False))
     options = OptionEdits(models.JSONField(default=list), section=None, redraws=True)
 
-    def draw(self, passages: Sequence[Passage]) -> Material:
-        project, material = self.study.project, Material()
+    def draw_corpus(self, material: Material) -> None:
+        project = self.study.project
         edits: dict[str, dict[int, list[str]]] = defaultdict(dict)
         for edit in self.options:
             edits[edit["text"]][edit["slot"]] = edit["options"]
@@ -81,7 +98,14 @@ class Choice(SlotsKind):
                 f"As the study was drawn, {count(without_choice, 'gap')} had only one option, which raises agreement. "
                 "That is usual for an entity that is mentioned once."
             )
-        return material
+
+    def from_row(self, row: Row) -> Stimulus:
+        """The options stand in the table's order, and the first counts as the original."""
+        marked = read_marks(row)
+        if not marked.options or any(len(set(map(str.casefold, each))) < max(len(each), 2) for each in marked.options):
+            raise row.error("a choice needs drop-downs with two or more different options each, as in [[she|Ada]]")
+        spans = zip(marked.spans, marked.options, strict=True)
+        return self.with_own_text(row, marked.text, [{"start": s, "end": e, "options": each} for (s, e), each in spans])
 
     def edit_options(self, sampled: StudyText, edits: Mapping[int, Sequence[str]]) -> None:
         """Replace the options of some of a text's slots, from 1. The original stays among them whatever is given."""
@@ -96,50 +120,32 @@ class Choice(SlotsKind):
             text = as_offered(stored.frozen, edits, self.study.project.pronouns)
             self.study.sampled.filter(pk=sampled.pk).update(record=text_record(text))
 
-    def opening_tables(self) -> Report:
-        return corpus_tables(self.study, self.test_set())
-
     def task_sentence(self) -> str:
         typed = " or typed their own" if self.allow_other else ""
-        return f"Every reference was replaced by a list, from which participants chose an expression{typed}"
+        replaced = "The critical references were" if self.study.has_table else "Every reference was"
+        return f"{replaced} replaced by a list, from which participants chose an expression{typed}"
 
-    def texts_tab(self) -> str:
-        return "Texts and options" if self.study.is_draft else "Items"
 
-    def texts_hint(self) -> str:
-        purpose = "inspect and edit its options" if self.study.is_draft else "see what people chose at each slot"
-        return f"Open a text to {purpose}."
+def as_offered(text: Text, edits: Mapping[int, Sequence[str]], pronouns: PronounLists) -> Text:
+    """The text with each slot's options as participants see them. `edits` replace those of some slots, from 1."""
+    slots = outermost(text.mentions)
+    if stray := [number for number in edits if not 1 <= number <= len(slots)]:
+        raise SettingError("options", f"the text “{text.id}” has no slot {stray[0]}")
+    edited = {slots[number - 1].key: _edited(text, slots[number - 1], typed) for number, typed in edits.items()}
+    text = _with_options(text, edited)
+    return _with_options(
+        text, {slot.key: shown for slot, shown in zip(slots, shown_options(text, pronouns), strict=True)}
+    )
 
-    def text_page(self, request: HttpRequest, sampled: StudyText) -> dict[str, Any] | HttpResponse:
-        form = OptionsForm(request, sampled) if self.study.is_draft else None
-        if form and form.is_valid():
-            with errors_on(form):
-                if edits := form.edits():
-                    self.edit_options(sampled, edits)
-                messages.success(request, "The options are saved." if edits else "No option was changed.")
-                return redirect(request.path)
-        if request.method == "POST" and not form:
-            messages.error(request, "Nothing was saved: the options were frozen when the study opened.")
-        return {"form": form, **self.answers_in_place(sampled)}
 
-    def sheet(self, trial: Trial, form: Mapping[str, str]) -> ChoiceSheet:
-        return ChoiceSheet(trial, form, self.allow_other)
+def _edited(text: Text, slot: Mention, typed: Sequence[str]) -> tuple[Option, ...]:
+    """An option that the slot had keeps its type, and a new one gets it from its words."""
+    original = original_option(text, slot)
+    known = {option.text.casefold(): option for option in (original, *slot.options)}
+    options = [read_option(words, text.language) for words in typed]
+    return tuple(replace(known.get(each.text.casefold(), each), text=each.text) for each in options) or (original,)
 
-    def judging(self) -> ChoiceJudging:
-        return ChoiceJudging(self)
 
-    def cells(self, response: Response) -> Iterator[tuple[Any, ...]]:
-        text = response.stimulus.text.frozen
-        for number, (answer, slot) in enumerate(zip(response.answers, outermost(text.mentions), strict=True), 1):
-            option = next((option for option in slot.options if option.text == answer), None)
-            form = option.type if option else referential_type(answer, text.language)
-            yield number, answer or EMPTY, form, option is None, text.expression(slot) or EMPTY, slot.type, slot.role
-
-    def criteria(self) -> list[Criterion]:
-        criterion = self.study.criterion
-        question = f"{say('Choose the best words for each gap.')} {say('Consider {criterion}.', criterion=criterion)}"
-        agreement = Agreement("Krippendorff’s alpha on the expression chosen", "choice-alpha", "expression")
-        return [Criterion(criterion, question, Elicitation.EDITING, agreement=agreement)]
-
-    def report(self, answers: "pd.DataFrame") -> Report:
-        return stats.choice_report(answers, data=self.study.slug)
+def _with_options(text: Text, options: Mapping[MarkKey, tuple[Option, ...]]) -> Text:
+    marks = (replace(m, options=options.get(m.key, m.options)) for m in text.mentions)
+    return replace(text, mentions=tuple(marks))

@@ -1,36 +1,26 @@
 import random
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from math import comb
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django import forms
 from django.db import models
-from django.db.models import Count
-from django.http import HttpRequest
 from django.utils.translation import gettext_noop
 
-from experiments.kinds.base.answers import Response, counted_on
-from experiments.kinds.base.criteria import Criterion, Elicitation
-from experiments.kinds.base.entities import has_entities
-from experiments.kinds.base.kind import Power, Wording
+from experiments.design.table import Row, parts_of
+from experiments.kinds.base.kind import DefaultTexts
+from experiments.kinds.base.sampling import has_entities, slots_in_scope
 from experiments.kinds.base.settings import Setting
 from experiments.kinds.base.systems import SystemsKind, Versions
-from experiments.kinds.identification.references import CANNOT_TELL, askable_slots, reference_of
-from experiments.kinds.identification.sheet import IdentificationSheet
-from experiments.models import Stimulus, StudyText, Trial
+from experiments.models import Stimulus
 from experiments.models.design import number_field
-from experiments.phrases import say
-from reg_core import stats
-from reg_core.corpus import EMPTY, Text, outermost
+from reg_core.corpus import Text, outermost
 from reg_core.records import text_record
-from reg_core.report import Report
 from reg_core.tokens import word_count
 from reg_core.wording import count
 
-if TYPE_CHECKING:
-    import pandas as pd
+CANNOT_TELL = "cannot tell"  # stored and exported where the other answers are entities' names
 
 _INSTRUCTIONS = gettext_noop("""\
 Each page shows a short text in which one reference is highlighted: a name, a word such as “she” or “it”, or a gap \
@@ -40,8 +30,15 @@ Read the text, and choose who or what is meant there. If the text leaves it open
 
 Go by the text alone, and answer as soon as you know.
 """)
-# The plan's assumptions: standard deviations of the chance of a right answer, where four answers in five are right.
-_RATE, _BY_PERSON, _BY_TASTE, _BY_TEXT = 0.8, 0.08, 0.03, 0.12
+_EXAMPLE = """\
+item,purpose,connective,text,characters,meant
+1,test,because,Ada admired Mia because [[she]] was brave.,Ada | Mia,Mia
+1,test,so,"Ada admired Mia, so [[she]] sent flowers.",Ada | Mia,Ada
+2,test,because,Ben feared Tom because [[he]] was strict.,Ben | Tom,Tom
+2,test,so,"Ben feared Tom, so [[he]] kept quiet.",Ben | Tom,Ben
+f1,filler,,Eva waved to Sam as [[she]] left.,Eva | Sam,Eva
+p1,practice,,Max met Ida before [[he]] moved.,Max | Ida,Max
+"""
 
 
 class Identification(SystemsKind):
@@ -49,9 +46,9 @@ class Identification(SystemsKind):
     question = "Do readers know who is meant?"
     summary = (
         "One reference is highlighted in a system’s version of a text, and people pick the entity that it refers to. "
-        "It needs texts in which several entities are marked."
+        "It needs a table, or texts in which several entities are marked."
     )
-    wording = Wording(
+    default_texts = DefaultTexts(
         title=gettext_noop("Who or what is meant?"),
         task=gettext_noop("You will read short texts and say who or what some of their words refer to."),
         instructions=_INSTRUCTIONS,
@@ -61,10 +58,8 @@ class Identification(SystemsKind):
         ),
     )
     items_label = "References to identify"
-    columns = ("system", "entity", "correct", "expression", "form", "role")
-    asks_about_slots = True
+    example_table = _EXAMPLE
     has_criterion = False
-    fewest_systems = 1
     texts_need = "that has several entities, a reference to ask about, and output from all these systems"
 
     per_text = Setting[int](
@@ -88,13 +83,16 @@ class Identification(SystemsKind):
     def adapt_builder(self, fields: dict[str, forms.Field], from_table: bool) -> None:
         super().adapt_builder(fields, from_table)
         fields["per_item"].help_text = "An item is one reference in one system’s version of a text."
+        if from_table:
+            for key in ("per_text", "first_mentions", "candidates"):
+                del fields[key]
 
     def text_filter(self) -> Callable[[Text], list[int]]:
         return lambda text: askable_slots(text, self.entities, self.first_mentions)
 
     def stimuli(self, versions: Versions) -> Iterator[Stimulus]:
         sampled, text, by_system = versions
-        assert text, "it takes no table of passages"
+        assert text, "a table's rows go through `from_row`"
         marks = tuple(replace(mention, options=(), answers=(), answer_forms=()) for mention in text.mentions)
         sampled.record = text_record(replace(text, mentions=marks))
         askable, slots = self.text_filter()(text), outermost(text.mentions)
@@ -111,67 +109,41 @@ class Identification(SystemsKind):
                     role=slots[index].role,
                 )
 
+    def from_row(self, row: Row) -> Stimulus:
+        stimulus, characters = super().from_row(row), parts_of(row["characters"])
+        if len(stimulus.versions[0]["spans"]) != 1:
+            raise row.error("mark the one reference to ask about with double brackets, as in [[she]]")
+        if len(characters) < 2 or CANNOT_TELL in map(str.casefold, characters):
+            raise row.error("give two or more characters to pick from, as in Ada | Tom")
+        stimulus.slot = 1
+        return stimulus
+
     def task_sentence(self) -> str:
+        if self.study.has_table:
+            return (
+                f"{self.systems_sentence()}People read a text with one reference highlighted, and chose who or what it "
+                "meant from a list, or said that they could not tell"
+            )
         references = self.study.stimuli.values("text", "slot").distinct().count()
         among = "all mentions" if self.first_mentions else "mentions after an entity’s first"
         return (
-            f"{self.systems_sentence()} We picked {count(references, 'reference')} at random among "
+            f"{self.systems_sentence()}We picked {count(references, 'reference')} at random among "
             f"{among}. People read one unlabelled version of a text with one of them highlighted, and chose the entity "
             f"that it meant from a list of up to {self.candidates}, or said that they could not tell"
         )
 
-    def power(self, participants: int) -> Power:
-        from reg_core.stats.power import Spread, detectable_difference
 
-        systems = len(self.systems)
-        if systems < 2:
-            return Power(
-                "With one system there is no difference to detect. The report gives its rate with an interval."
-            )
-        sizes = self.study.stimuli.aggregate(texts=Count("text", distinct=True), items=Count("pk"))
-        answers = sizes["items"] // systems * self.study.per_item
-        noise = (_RATE * (1 - _RATE) - _BY_PERSON**2 - _BY_TASTE**2 - _BY_TEXT**2) ** 0.5
-        spread = Spread(noise, _BY_PERSON, _BY_TASTE, _BY_TEXT)
-        gap = detectable_difference(sizes["texts"], participants, answers, spread, comb(systems, 2))
-        if gap is None or gap > 2 * (1 - _RATE):
-            finding = "**There are too few answers to detect a likely difference at 80% power.** Sample more texts."
-        else:
-            finding = (
-                f"At 80% power, the study can detect a difference of **{100 * gap:.0f} percentage points** between "
-                "two systems’ rates of identification."
-            )
-        corrected = "Power allows for testing every pair of systems. " if systems > 2 else ""
-        return Power(
-            finding,
-            f"{corrected}About {_RATE:.0%} of answers are taken to be right, with standard deviations of "
-            f"{100 * _BY_PERSON:.0f} percentage points between people and {100 * _BY_TEXT:.0f} between texts.",
-        )
-
-    def texts_hint(self) -> str:
-        return f"Open a text to see its references{'' if self.study.is_draft else ' and what people took them for'}."
-
-    def text_page(self, request: HttpRequest, sampled: StudyText) -> dict[str, Any]:
-        given: dict[int, Counter[str]] = defaultdict(Counter)
-        for stimulus_pk, answers in counted_on([sampled]).values_list("stimulus", "answers"):
-            given[stimulus_pk].update(answers)
-        items = []
-        for stimulus in sampled.stimuli.order_by("pk"):
-            sheet = self.sheet(Trial(stimulus=stimulus), {})
-            items.append({"stimulus": stimulus, "sheet": sheet, "tally": given[stimulus.pk].most_common()})
-        return {"items": items}
-
-    def sheet(self, trial: Trial, form: Mapping[str, str]) -> IdentificationSheet:
-        return IdentificationSheet(trial, form, self.candidates)
-
-    def cells(self, response: Response) -> Iterator[tuple[Any, ...]]:
-        stimulus, [answer] = response.stimulus, response.answers
-        _, expression, form, meant = reference_of(stimulus)
-        own = (stimulus.condition, meant, answer == meant, expression or EMPTY, form, stimulus.role)
-        yield stimulus.slot, answer, *own
-
-    def criteria(self) -> list[Criterion]:
-        return [Criterion("Identification of the referent", say("Who or what is meant?"), Elicitation.TASK)]
-
-    def report(self, answers: "pd.DataFrame") -> Report:
-        picked = answers["answer"].where(answers["answer"] != CANNOT_TELL, "")
-        return stats.identification_report(answers.assign(answer=picked), data=self.study.slug)
+def askable_slots(text: Text, scope: str, first_mentions: bool) -> list[int]:
+    """Indices into the outermost references. Answers are names, so an entity with a namesake is not asked about."""
+    chains = {entity: chain for entity, chain in text.chains().items() if chain}
+    uses = Counter([CANNOT_TELL, *(entity.name.casefold() for entity in chains)])
+    if len(uses.keys() - {CANNOT_TELL}) < 2:
+        return []
+    askable = {
+        mention.key
+        for entity, chain in chains.items()
+        if uses[entity.name.casefold()] == 1
+        for mention in (chain if first_mentions else chain[1:])
+    }
+    slots = outermost(text.mentions)
+    return [index for index in slots_in_scope(text, scope) if slots[index].key in askable]

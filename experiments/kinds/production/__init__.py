@@ -1,0 +1,1 @@
+"""Production studies: every reference is a box to type in."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from annotate.base import handout
 from annotate.base.batching import batches
-from experiments.models import Study, StudyText, Trial
+from experiments.models import Page, Stimulus, Study, StudyText
 from reg_core.answer_forms import FormRule
 from reg_core.corpus import AnswerForm, outermost
 from reg_core.languages import PronounLists
@@ -16,8 +16,8 @@ from reg_core.languages import PronounLists
 class Coder:
     """For one text. Answers that differ only in letter case are one answer, within an entity."""
 
-    def __init__(self, sampled: StudyText, pronouns: PronounLists) -> None:
-        self.sampled, text = sampled, sampled.frozen
+    def __init__(self, stimulus: Stimulus, pronouns: PronounLists) -> None:
+        self.stimulus, self.sampled, text = stimulus, stimulus.text, stimulus.frozen
         self.entities = [slot.entity for slot in outermost(text.mentions)]  # by slot
         self._rules = {entity: FormRule.for_entity(text, entity, pronouns) for entity in set(self.entities)}
         self._ruled: dict[tuple[str, str], AnswerForm] = {}
@@ -52,14 +52,14 @@ class DistinctAnswer(NamedTuple):
 
 def distinct_answers(study: Study) -> Iterator[DistinctAnswer]:
     """By text and entity, the commonest first. Excluded answers are among them, since exports give their forms too."""
-    for batch in batches(study.sampled.order_by("pk").iterator(200)):
-        answered = Trial.objects.filter(stimulus__text__in=batch, answered_at__isnull=False)
+    for batch in batches(study.stimuli.select_related("text").order_by("pk").iterator(200)):
+        answered = Page.objects.filter(stimulus__in=batch, answered_at__isnull=False)
         trials: dict[Any, list[Any]] = defaultdict(list)
-        for text_pk, answers in answered.order_by("pk").values_list("stimulus__text", "answers"):
-            trials[text_pk].append(answers)
-        for sampled in batch:
-            if sampled.pk in trials:
-                yield from _distinct(Coder(sampled, study.project.pronouns), trials[sampled.pk])
+        for pk, answer in answered.order_by("pk").values_list("stimulus", "answer"):
+            trials[pk].append(answer["expressions"])
+        for stimulus in batch:
+            if stimulus.pk in trials:
+                yield from _distinct(Coder(stimulus, study.project.pronouns), trials[stimulus.pk])
 
 
 def correct_forms(study: Study, forms: Mapping[str, AnswerForm]) -> int:
@@ -83,7 +83,7 @@ def _distinct(coder: Coder, trials: list[list[str]]) -> Iterator[DistinctAnswer]
         for entity, answer in zip(coder.entities, answers, strict=True):
             if answer:
                 spellings[entity][answer.lower()].append(answer)
-    entities = coder.sampled.frozen.entities_by_id()
+    entities = coder.stimulus.frozen.entities_by_id()
     for entity, by_answer in spellings.items():
         for typed in sorted(by_answer.values(), key=len, reverse=True):
             [(words, _)] = Counter(typed).most_common(1)

@@ -1,33 +1,20 @@
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from typing import Any
 
 from django import forms
 from django.db import models
-from django.http import HttpRequest
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext_noop
 
-from experiments.kinds.base.answers import Response, counted_on
-from experiments.kinds.base.criteria import Agreement, Criterion, Elicitation
-from experiments.kinds.base.display import sources_of
-from experiments.kinds.base.kind import Power, Wording
+from annotate.models import Place
+from experiments.design.table import SYSTEM, TEST, Table
+from experiments.kinds.base.kind import DefaultTexts
 from experiments.kinds.base.material import Material
 from experiments.kinds.base.settings import Section, Setting, SettingError
 from experiments.kinds.base.systems import SystemsKind, Versions, source_setting
-from experiments.kinds.rating.brackets import without_brackets
-from experiments.kinds.rating.judging import RatingJudging
-from experiments.kinds.rating.planning import pilots_for, rating_power
-from experiments.kinds.rating.scales import READY_MADE, Scale, as_shown, point_labels
-from experiments.kinds.rating.scales_setting import Scales
-from experiments.kinds.rating.sheet import RatingSheet
-from experiments.models import Passage, Stimulus, StudyText, Trial
-from reg_core import stats
-from reg_core.report import Report
+from experiments.kinds.rating.scales import READY_MADE, Scale, Scales, as_shown
+from experiments.models import Stimulus, Study
 from reg_core.tokens import word_count
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _INSTRUCTIONS = gettext_noop("""\
 Each page shows a short text. Read it with care, and then answer each question under it by choosing a point on its \
@@ -37,6 +24,19 @@ Judge every text on its own, and use the whole scale where you need it.
 
 There are no right or wrong answers: we want to know how the texts read to you.
 """)
+_EXAMPLE = """\
+item,purpose,form,antecedent,text,question,choices,correct
+1,test,pronoun,subject,Ada thanked Tom. [[She]] left early.,,,
+1,test,pronoun,object,Tom thanked Ada. [[She]] left early.,,,
+1,test,name,subject,Ada thanked Tom. [[Ada]] left early.,,,
+1,test,name,object,Tom thanked Ada. [[Ada]] left early.,,,
+2,test,pronoun,subject,Ben called Mia. [[He]] was worried.,,,
+2,test,pronoun,object,Mia called Ben. [[He]] was worried.,,,
+2,test,name,subject,Ben called Mia. [[Ben]] was worried.,,,
+2,test,name,object,Mia called Ben. [[Ben]] was worried.,,,
+f1,filler,,,The bus was late. [[It]] had a flat tyre.,Was the bus on time?,Yes | No,No
+p1,practice,,,Eva bought a lamp. [[It]] was green.,,,
+"""
 
 
 def _ready_made() -> list[Scale]:
@@ -50,7 +50,7 @@ class Rating(SystemsKind):
         "One version at a time, rated for fluency, grammar, clarity or on scales of your own. "
         "Nobody sees a text twice, and everyone sees the systems equally often."
     )
-    wording = Wording(
+    default_texts = DefaultTexts(
         title=gettext_noop("Rating short texts"),
         task=gettext_noop("You will read short texts and rate them."),
         instructions=_INSTRUCTIONS,
@@ -60,10 +60,8 @@ class Rating(SystemsKind):
         ),
     )
     items_label = "Versions to rate"
-    columns = ("system", "scale")
-    table_route = "rating-passages"
+    example_table = _EXAMPLE
     has_criterion = False
-    fewest_systems = 1
 
     scales = Scales(
         models.JSONField("Scales", default=_ready_made, help_text="Each text is rated on all that are ticked.")
@@ -81,7 +79,7 @@ class Rating(SystemsKind):
         fields["per_participant"].help_text = "With a multiple of the number of systems, each comes equally often."
         if from_table:
             fields["highlight"].help_text = "The table marks them with double brackets: [[She]] wrote it."
-        pilots = {slug: slug for slug in (*pilots_for(self.study).values_list("slug", flat=True), self.pilot) if slug}
+        pilots = {slug: slug for slug in (*self.pilots().values_list("slug", flat=True), self.pilot) if slug}
         if pilots:
             hint = "The plan takes from its ratings how much people and texts vary."
             choices = {"": "None: assume typical ratings"} | pilots
@@ -89,9 +87,21 @@ class Rating(SystemsKind):
         else:
             del fields["pilot"]
 
-    def draw(self, passages: Sequence[Passage]) -> Material:
-        material = super().draw(passages)
-        versions = [version for stimulus in material.stimuli for version in stimulus.versions]
+    def table_defaults(self, table: Table) -> dict[str, Any]:
+        """An experiment marks words to have them seen, and a table of systems' outputs only to allow that."""
+        is_experiment = self.study.has_lists or SYSTEM not in table.columns
+        is_marked = all("[[" in row["text"] for row in table.tests)
+        return super().table_defaults(table) | ({"highlight": is_marked} if is_experiment else {})
+
+    def pilots(self) -> QuerySet[Study]:
+        """The project's other rating studies that have answers."""
+        counted = Place.objects.filter(pool=OuterRef("pool"), state=Place.State.COUNTED)
+        others = self.study.project.studies.filter(Exists(counted), kind=self.name).exclude(pk=self.study.pk)
+        return others.order_by("-pk")
+
+    def draw(self, table: Table | None) -> Material:
+        material = super().draw(table)
+        versions = [each.versions[0] for each in material.stimuli if each.purpose == TEST]
         marked = {version["system"] for version in versions if version["spans"]}
         if self.highlight and (plain := [each["system"] for each in versions if each["system"] not in marked]):
             advice = "put double brackets round each, as in [[She]] wrote it"
@@ -99,13 +109,13 @@ class Rating(SystemsKind):
         return material
 
     def stimuli(self, versions: Versions) -> Iterator[Stimulus]:
-        sampled, text, by_system = versions
+        sampled, _, by_system = versions
         for system, version in by_system.items():
             yield Stimulus(
                 text=sampled,
                 label=f"{sampled.text_id}: {system}",
                 words=word_count(version["passage"]),
-                versions=[version if text else without_brackets(version)],
+                versions=[version],
                 condition=system,
             )
 
@@ -114,67 +124,14 @@ class Rating(SystemsKind):
         source = ", beside its source," if self.show_source and self.has_sources() else ""
         scales = "; ".join(map(_described, self.scales))
         return (
-            f"{self.systems_sentence()} People saw one unlabelled version of a text at a time"
+            f"{self.systems_sentence()}People saw one unlabelled version of a text at a time"
             f"{highlighted}{source} and rated it for {scales}"
         )
 
     def decisions(self) -> float:
         return len(self.scales)
 
-    def power(self, participants: int) -> Power:
-        return rating_power(self, participants)
-
-    def texts_hint(self) -> str:
-        return f"Open a text to see its versions{'' if self.study.is_draft else ' and their mean ratings'}."
-
-    def text_page(self, request: HttpRequest, sampled: StudyText) -> dict[str, Any]:
-        given = defaultdict(list)
-        for stimulus_pk, answers in counted_on([sampled]).values_list("stimulus", "answers"):
-            given[stimulus_pk].append(map(int, answers))
-        stimuli, names = list(sampled.stimuli.order_by("pk")), [scale["name"] for scale in self.scales]
-        versions = [
-            {
-                "system": stimulus.condition,
-                "passage": self.sheet(Trial(stimulus=stimulus), {}).passage,
-                "ratings": len(given[stimulus.pk]),
-                "means": list(zip(names, map(fmean, zip(*given[stimulus.pk], strict=True)), strict=False)),
-            }
-            for stimulus in stimuli
-        ]
-        return {"versions": versions, "sources": sources_of(stimulus.versions[0] for stimulus in stimuli)}
-
-    def sheet(self, trial: Trial, form: Mapping[str, str]) -> RatingSheet:
-        return RatingSheet(trial, form, self.scales, self.highlight, self.show_source)
-
-    def judging(self) -> RatingJudging:
-        return RatingJudging(self)
-
-    def cells(self, response: Response) -> Iterator[tuple[Any, ...]]:
-        for scale, rating in zip(self.scales, response.answers, strict=True):
-            yield None, int(rating), response.stimulus.condition, scale["name"]
-
-    def by_passage(self, answers: "pd.DataFrame") -> "pd.DataFrame":
-        """A `frame` as `reg_core.stats` takes it: a row for each person and passage, and a column for each scale."""
-        wide = answers.pivot(index=["participant", "text", "system"], columns="scale", values="answer")
-        return wide.reindex(columns=[scale["name"] for scale in self.scales]).reset_index()
-
-    def criteria(self) -> list[Criterion]:
-        return [
-            Criterion(
-                as_shown(scale["name"]),
-                as_shown(scale["question"]),
-                Elicitation.RATING,
-                [f"{point} {as_shown(label)}".strip() for point, label in enumerate(point_labels(scale), 1)],
-                Agreement("Krippendorff’s ordinal alpha", "rating-agreement", row=row),
-            )
-            for row, scale in enumerate(self.scales)
-        ]
-
-    def report(self, answers: "pd.DataFrame") -> Report:
-        points = {scale["name"]: scale["points"] for scale in self.scales}
-        return stats.rating_report(self.by_passage(answers), list(points), points=points, data=self.study.slug)
-
 
 def _described(scale: Scale) -> str:
-    low, high = (f" “{scale['labels'][end]}”" if scale["labels"] else "" for end in (0, -1))
-    return f"{scale['name']} (“{scale['question']}”, from 1{low} to {scale['points']}{high})"
+    low, high = (f" “{as_shown(scale['labels'][end])}”" if scale["labels"] else "" for end in (0, -1))
+    return f"{scale['name']} (“{as_shown(scale['question'])}”, from 1{low} to {scale['points']}{high})"

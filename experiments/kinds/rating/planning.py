@@ -4,34 +4,29 @@ from collections.abc import Iterator
 from math import comb
 from typing import TYPE_CHECKING
 
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Count
 
 from annotate.models import Place
-from experiments.kinds.base.answers import responses_of
-from experiments.kinds.base.kind import Power
-from experiments.models import Study, Trial
+from experiments.kinds.base.analysis import Power
+from experiments.kinds.rating.kind import Rating
+from experiments.models import Page
 from reg_core.errors import InputError
 
 if TYPE_CHECKING:
-    from experiments.kinds.rating.kind import Rating
     from reg_core.stats.power import Spread
 
 
-def pilots_for(study: Study) -> QuerySet[Study]:
-    """The project's other rating studies that have answers."""
-    counted = Place.objects.filter(pool=OuterRef("pool"), state=Place.State.COUNTED)
-    return study.project.studies.filter(Exists(counted), kind=study.kind).exclude(pk=study.pk).order_by("-pk")
-
-
-def rating_power(kind: "Rating", participants: int) -> Power:
+def rating_power(kind: Rating, participants: int, per_item: float) -> Power:
     from reg_core.stats.power import detectable_difference
 
     study = kind.study
-    texts = list(study.stimuli.values("condition").annotate(n=Count("pk")).values_list("n", flat=True))
+    texts = list(
+        study.stimuli.exclude(item=None).values("condition").annotate(n=Count("pk")).values_list("n", flat=True)
+    )
     if len(texts) < 2:
         return Power("With one system there is no difference to detect. The report gives its mean with an interval.")
     spreads, basis = _spreads(kind)
-    sizes = (min(texts), participants, min(texts) * study.per_item)
+    sizes = (min(texts), participants, round(min(texts) * per_item))
     gaps = {name: detectable_difference(*sizes, spread, comb(len(texts), 2)) for name, spread in spreads.items()}
     if any((gaps[scale["name"]] or scale["points"]) > scale["points"] - 1 for scale in kind.scales):
         finding = "**There are too few ratings to detect any difference at 80% power.** Add texts or participants."
@@ -54,7 +49,7 @@ def _in_words(gaps: dict[str, float | None]) -> str:
     return f"{', '.join(others)} and {last}"
 
 
-def _spreads(kind: "Rating") -> tuple[dict[str, "Spread"], str]:
+def _spreads(kind: Rating) -> tuple[dict[str, "Spread"], str]:
     """Each scale's spread, and a sentence on where they come from."""
     from reg_core.stats.power import Spread
 
@@ -72,10 +67,12 @@ def _spreads(kind: "Rating") -> tuple[dict[str, "Spread"], str]:
     return typical | measured, f"{basis}."
 
 
-def _pilot_spreads(kind: "Rating") -> Iterator[tuple[str, "Spread"]]:
+def _pilot_spreads(kind: Rating) -> Iterator[tuple[str, "Spread"]]:
+    import pandas as pd
+
     from reg_core.stats.power import pilot_spread
 
-    if not (study := pilots_for(kind.study).filter(slug=kind.pilot).first()):
+    if not (study := kind.pilots().filter(slug=kind.pilot).first()):
         raise InputError(f"the project has no rating study “{kind.pilot}” with answers")
     pilot = type(kind)(study)
     theirs = {(scale["name"].casefold(), scale["points"]): scale["name"] for scale in pilot.scales}
@@ -84,6 +81,10 @@ def _pilot_spreads(kind: "Rating") -> Iterator[tuple[str, "Spread"]]:
     }
     if not shared:
         raise InputError(f"“{study.slug}” has no scale with the name and the points of one here")
-    counted = Trial.objects.filter(place__pool=study.pool_id, place__state=Place.State.COUNTED)
-    ratings = pilot.by_passage(pilot.frame(responses_of(counted)))
+    counted = Page.objects.filter(place__pool=study.pool_id, place__state=Place.State.COUNTED, purpose="test")
+    rows = counted.values_list("participant", "stimulus__text", "stimulus__condition", "answer")
+    ratings = pd.DataFrame(
+        {"participant": person, "text": text, "system": system, **answer["ratings"]}
+        for person, text, system, answer in rows
+    )
     return ((own, pilot_spread(ratings, name)) for own, name in shared.items())

@@ -1,7 +1,13 @@
-"""The scales of a rating study, as its file and the API give them."""
+"""The `scales` setting: as a study's file and the API give it, and its editor, which needs no JavaScript."""
 
+import json
+from collections.abc import Mapping
 from typing import Any, TypedDict
 
+from django import forms
+from rest_framework import serializers
+
+from experiments.kinds.base.settings import Setting, SettingError
 from experiments.phrases import phrase, say
 from reg_core.errors import InputError
 from reg_core.records import clean_string
@@ -46,6 +52,8 @@ READY_MADE = (
     ),
 )
 _OUR_WORDS = {words for each in (_GENERAL, *READY_MADE) for words in (each["name"], each["question"], *each["labels"])}
+_Row = dict[str, Any]  # a scale as it was typed, and whether it is `unticked`
+_ROWS = MAX_SCALES + len(READY_MADE)
 
 
 def read_scales(entries: list[Any]) -> list[Scale]:
@@ -100,3 +108,85 @@ def _read_scale(entry: object) -> Scale:
 
 def _words(value: object, part: str) -> str:
     return " ".join(clean_string(value, f"a scale’s {part}", LONGEST[part]).split())
+
+
+class ScaleSerializer(serializers.Serializer[None]):
+    name = serializers.CharField()
+    question = serializers.CharField(required=False)
+    points = serializers.IntegerField(required=False)
+    labels = serializers.ListField(child=serializers.CharField(), required=False)
+
+
+class Scales(Setting[list[Scale]]):
+    def clean(self, value: Any) -> list[Scale]:
+        entries = self.clean_list(value)
+        try:
+            return read_scales(entries)
+        except InputError as error:
+            raise SettingError(self.key, str(error)) from None
+
+    def form_field(self) -> forms.Field:
+        return ScalesField(label=self.field.verbose_name, help_text=self.field.help_text)
+
+    def api_field(self, **options: Any) -> ScaleSerializer:
+        hint = "A ready-made scale may be given by its name alone: Fluency, Grammar or Clarity."
+        return ScaleSerializer(many=True, help_text=hint, **options)
+
+
+class ScalesEditor(forms.Widget):
+    """The study's scales, then the ready-made ones that it lacks, then empty rows."""
+
+    template_name = "kinds/rating/scales_editor.html"
+    use_fieldset = True
+
+    def get_context(self, name: str, value: list[_Row] | None, attrs: dict[str, Any] | None) -> dict[str, Any]:
+        rows = list(value or [])
+        names = {row["name"].casefold() for row in rows}
+        rows += [{**scale, "unticked": True} for scale in READY_MADE if scale["name"].casefold() not in names]
+        rows += [{"is_new": True, "points": USUAL_POINTS}] * (_ROWS - len(rows))
+        points = range(FEWEST_POINTS, MOST_POINTS + 1)
+        return super().get_context(name, None, attrs) | {"rows": rows, "points": points, "longest": LONGEST}
+
+    def value_from_datadict(self, data: Mapping[str, Any], files: Any, name: str) -> list[_Row]:
+        rows = (_typed(data, f"{name}-{index}") for index in range(_ROWS))
+        return [row for row in rows if row["name"] or row["question"] or row["labels"]]
+
+
+class ScalesAsLoaded(forms.HiddenInput):
+    """The scales as the page first showed them. The builder compares with these to save only what changed."""
+
+    def format_value(self, value: list[_Row] | str) -> str:
+        return value if isinstance(value, str) else _as_json(value)
+
+
+class ScalesField(forms.Field):
+    widget = ScalesEditor
+    hidden_widget = ScalesAsLoaded
+
+    def clean(self, value: list[_Row]) -> list[_Row]:
+        """No validation here: the service validates scales from the builder and from a file alike."""
+        if not (ticked := _ticked(value)):
+            raise forms.ValidationError("Tick at least one scale, or add one of your own.")
+        return ticked
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return initial != _as_json(data)
+
+
+def _ticked(rows: list[_Row]) -> list[_Row]:
+    return [{key: row[key] for key in Scale.__annotations__} for row in rows if not row.get("unticked")]
+
+
+def _as_json(rows: list[_Row]) -> str:
+    return json.dumps(_ticked(rows))
+
+
+def _typed(data: Mapping[str, Any], prefix: str) -> _Row:
+    points = data.get(f"{prefix}-points", "")
+    return {
+        "name": data.get(f"{prefix}-name", "").strip(),
+        "question": data.get(f"{prefix}-question", "").strip(),
+        "points": int(points) if points.isdecimal() and len(points) < 3 else points,
+        "labels": [line.strip() for line in data.get(f"{prefix}-labels", "").splitlines() if line.strip()],
+        "unticked": f"{prefix}-use" not in data,
+    }

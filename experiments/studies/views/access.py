@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
 from annotate.base.access import View, researched_project, signed_in
-from experiments.kinds import kind_of
+from experiments.kinds import KINDS, analysis_of, kind_of
 from experiments.kinds.base.material import StudyDeleted
 from experiments.models import Study
 from experiments.studies.selectors import is_simulated
@@ -39,4 +39,5 @@ def with_material(view: View) -> View:
 
 def study_page(request: HttpRequest, study: Study, template: str | list[str], tab: str, **context: Any) -> HttpResponse:
     frame = {"project": study.project, "study": study, "kind": kind_of(study), "is_simulated": is_simulated(study)}
-    return render(request, template, frame | {"tab": tab} | context)
+    frame |= {"analysis": analysis_of(study), "can_be_judged": bool(KINDS[study.kind].judging), "tab": tab}
+    return render(request, template, frame | context)

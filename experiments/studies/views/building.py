@@ -12,21 +12,23 @@ from annotate.base.once import once
 from annotate.base.projects.services import free_slug
 from annotate.corpus.selectors import gold_documents
 from annotate.models import Project
+from experiments.design.table import TableFile
 from experiments.kinds import KINDS, kind_of
 from experiments.models import Study
 from experiments.studies import services
 from experiments.studies.forms import BuilderForm, StudyFileForm
-from experiments.studies.passages import PassageFile
-from experiments.studies.selectors import counted_studies
+from experiments.studies.selectors import counted_studies, under_way
 from experiments.studies.settings import apply_settings, read_toml
 from experiments.studies.views.access import study_page, study_view
+
+_FROM_TABLE = "-table"
 
 
 @require_safe
 @researcher_view
 def studies(request: HttpRequest, project: Project) -> HttpResponse:
     page = Paginator(counted_studies(project).order_by("-pk"), 50).get_page(request.GET.get("page"))
-    kinds = [kind(Study(project=project)) for kind in KINDS.values()]
+    kinds = [parts.kind(Study(project=project)) for parts in KINDS.values()]
     context = {"project": project, "page": page, "kinds": kinds, "has_gold": gold_documents(project).exists()}
     return render(request, "studies/studies.html", context)
 
@@ -34,11 +36,10 @@ def studies(request: HttpRequest, project: Project) -> HttpResponse:
 @once
 @researcher_view
 def create(request: HttpRequest, project: Project, way: str) -> HttpResponse:
-    kind = next((kind for kind in KINDS.values() if way in (kind.name, kind.table_route)), None)
-    if not kind:
+    name, from_table = way.removesuffix(_FROM_TABLE), way.endswith(_FROM_TABLE)
+    if name not in KINDS:
         raise Http404
-    study = Study(project=project, slug=free_slug(f"{project.slug[:25]} {way}"), kind=kind.name)
-    from_table = way == kind.table_route
+    study = Study(project=project, slug=free_slug(f"{project.slug[:25]} {name}"), kind=name)
     _suggest(study, from_table)
     form = BuilderForm(request, study, from_table)
     if form.is_valid():
@@ -57,7 +58,7 @@ def create_from_file(request: HttpRequest, project: Project) -> HttpResponse:
             if form.cleaned_data["slug"]:
                 settings["slug"] = form.cleaned_data["slug"]
             if table := form.cleaned_data["passages"]:
-                settings["passages"] = PassageFile(table.read(), form.cleaned_data["encoding"] or "utf-8")
+                settings["passages"] = TableFile(table.read(), form.cleaned_data["encoding"] or "utf-8")
             return redirect(services.create_study(settings, project, may_wait=True))
     return render(request, "studies/from_file.html", {"project": project, "form": form})
 
@@ -65,7 +66,7 @@ def create_from_file(request: HttpRequest, project: Project) -> HttpResponse:
 @once
 @study_view
 def change(request: HttpRequest, study: Study) -> HttpResponse:
-    form = BuilderForm(request, study, from_table=study.passages.exists())
+    form = BuilderForm(request, study, from_table=study.has_table)
     if form.is_valid():
         with form.refusals():
             has_changed = services.change_study(study, form.settings(), may_wait=True)
@@ -78,13 +79,14 @@ def change(request: HttpRequest, study: Study) -> HttpResponse:
 @once
 @study_view
 def delete(request: HttpRequest, study: Study) -> HttpResponse:
-    form = ConfirmName(request, study.slug) if services.holds_answers(study) else None
+    form = ConfirmName(request, study.slug) if services.is_in_use(study) else None
     if request.method == "POST" and (not form or form.is_valid()):
         with errors_as_messages(request):
             services.delete_study(study, form.cleaned_data["name"] if form else "")
             messages.success(request, f"“{study.slug}” has been deleted.")
         return redirect("studies", study.project.slug)
-    return study_page(request, study, "studies/delete.html", "Settings", form=form, people=study.participants.count())
+    people = {"people": study.participants.count(), "under_way": under_way(study).count()}
+    return study_page(request, study, "studies/delete.html", "Settings", form=form, **people)
 
 
 def _suggest(study: Study, from_table: bool) -> None:

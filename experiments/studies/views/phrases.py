@@ -21,6 +21,7 @@ from experiments.studies.views.access import study_page, study_view
 # In the participant's order. A phrase goes under the first of these that is in the name of a file that says it.
 _GROUPS = {
     "Consent": ("participants/consent",),
+    "Screening": ("participants/screening",),
     "Instructions": ("participants/instructions",),
     "The task": ("participants/trial", "kinds/"),
     "Questions about the participant": ("participants/questions",),

@@ -59,7 +59,9 @@ def move(request: HttpRequest, study: Study, to: str) -> HttpResponse:
 def copy(request: HttpRequest, study: Study) -> HttpResponse:
     with errors_as_messages(request):
         made = services.copy_study(study, may_wait=True)
-        messages.success(request, f"This is a copy of “{study.slug}”, with the same material and no answers.")
+        messages.success(
+            request, f"This is a copy of “{study.slug}”, with the same material, and no answers or completion codes."
+        )
         return redirect(made)
     return redirect(study)
 

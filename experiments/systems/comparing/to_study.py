@@ -21,8 +21,8 @@ _MOST_CANDIDATES = 1_000
 
 
 def kinds_for_runs(project: Project) -> dict[str, SystemsKind]:
-    kinds = (kind(Study(project=project)) for kind in KINDS.values() if issubclass(kind, SystemsKind))
-    return {kind.name: kind for kind in kinds if kind.has_material()}
+    kinds = (parts.kind(Study(project=project)) for parts in KINDS.values())
+    return {kind.name: kind for kind in kinds if isinstance(kind, SystemsKind) and kind.has_material()}
 
 
 def create_study_of_runs(comparison: Comparison, kind_name: str) -> tuple[Study, bool]:

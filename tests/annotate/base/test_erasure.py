@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from django.db import connection
 
-from experiments.participants import quality
+from experiments.participants import exclusion
 from tests.support.studies import Visitor, opened_study
 
 
@@ -18,5 +18,5 @@ def test_an_erased_participant_is_in_none_of_the_databases_files(transactional_d
     study = opened_study(project, 3, id_parameter="id")
     Visitor(study, "?id=5f2a-private").start().answer()
     assert files_that_hold_it()
-    quality.erase(study.participants.get())
+    exclusion.erase(study.participants.get())
     assert files_that_hold_it() == []

@@ -16,7 +16,7 @@ from annotate.models import Job, StoredReport
 from experiments.judges.answers import rows_beside_people
 from experiments.judges.report import JudgeSource
 from experiments.models import Judge, JudgeAnswer
-from experiments.participants.quality import erase
+from experiments.participants.exclusion import erase
 from experiments.participants.simulation import fill
 from experiments.results.report import StudySource
 from experiments.studies.services import change_study, create_study, delete_study, open_study
@@ -92,6 +92,16 @@ def test_a_judge_that_rates_as_people_do_passes_and_changes_nothing_of_theirs(cl
     )
     again = judge_report(pd.read_csv(packed.open("answers.csv"), dtype=str), "small (model)", level="ordinal")
     assert again.table("judge-agreement").rows == report().table("judge-agreement").rows
+
+
+def test_a_judge_that_refuses_half_of_the_questions_is_not_said_to_replace_anyone(client, project, offered_server):
+    study = study_of(project, "rating", 32, scales=["Fluency", "Clarity"], per_item=3, per_participant=32)
+    rng = random.Random(1)
+    fill(study, rng, lambda version, scale: MERIT[version["system"]] + rng.choice([-1, 0, 1]))
+    offered_server.answer = lambda body: completion("No." if "Clarity" in prompt_of(body) else merits(body)[0])
+    client.post(ASK)
+    verdict = report().headline.sentences[0]
+    assert "64 of" in verdict and not verdict.startswith("small (model) could replace")
 
 
 def test_a_pair_is_shown_in_both_orders_and_a_liking_for_a_side_is_exposed(client, project, offered_server):

@@ -1,4 +1,4 @@
-from experiments.kinds.preference.highlights import differences
+from experiments.kinds.preference.task import differences
 
 
 def test_only_the_differing_words_are_marked_in_a_long_repetitive_passage():

@@ -7,15 +7,14 @@ from collections import Counter
 import pytest
 
 from annotate.corpus.importing import import_texts
-from experiments.kinds.identification.references import CANNOT_TELL
-from experiments.models import Trial
+from experiments.kinds.identification.kind import CANNOT_TELL
 from experiments.participants.simulation import play
 from experiments.results.report import StudySource
 from experiments.studies.planning import plan_of
 from experiments.studies.services import create_study
 from experiments.studies.settings import as_toml, read_toml, settings_of
 from reg_core.errors import InputError
-from tests.support.studies import Visitor, draft_study, opened_study
+from tests.support.studies import Visitor, draft_study, opened_study, trials
 from tests.support.texts import marked_text, texts_with_entities
 
 PAGES = "/p/pilot-corpus/studies/pilot/"
@@ -83,11 +82,9 @@ def test_which_references_are_asked_about_and_who_is_offered(project):
     assert settings_of(again) == settings_of(study) | {"slug": "again"} and asked(again) == [8]
 
 
-def test_texts_with_one_entity_and_tables_of_passages_are_refused(project):
+def test_texts_with_one_entity_are_refused(project):
     with pytest.raises(InputError, match="no text with gold references that has several entities"):
         draft_study(project, **WHO)
-    with pytest.raises(InputError, match="no use for them"):
-        draft_study(project, passages=[{"item": "1", "system": "a", "text": "She"}], **WHO)
 
 
 def test_a_crowd_with_drop_outs_fills_it_exactly_and_finds_a_planted_difference(project, lapse):
@@ -101,8 +98,8 @@ def test_a_crowd_with_drop_outs_fills_it_exactly_and_finds_a_planted_difference(
 
     while play(study, rng, reader, trials=rng.randrange(8) if rng.random() < 0.3 else None):
         lapse()
-    counted = Trial.objects.filter(place__state="counted")
-    assert study.participants.filter(outcome="").exists()
+    counted = trials().filter(place__state="counted")
+    assert study.participants.with_outcome().filter(outcome="").exists()
     assert list(Counter(counted.values_list("stimulus")).values()) == [3] * 40
     assert counted.values("participant", "stimulus__text").distinct().count() == 120
     [pair] = next(each for each in StudySource(study).build().tables if each.slug == "pairs").rows

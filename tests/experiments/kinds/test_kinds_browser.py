@@ -4,9 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.corpus.importing import import_texts
-from experiments.models import Trial
 from tests.support.browser import PHONE, assert_accessible
-from tests.support.studies import opened_study
+from tests.support.studies import listed, opened_study, trials
 from tests.support.texts import texts_with_entities
 
 PASSAGES = b"""item,system,text,source
@@ -59,7 +58,7 @@ def test_a_rating_study_is_built_from_a_table_and_answered_by_keyboard(open_page
             assert_accessible(visitor)
         keys(visitor, "Tab", "Tab", "Tab", "ArrowDown", "Enter")
         expect(visitor.locator("[data-outcome=completed]")).to_be_visible()
-    assert [trial.answers for trial in Trial.objects.all()] == [["3", "2"]] * 2
+    assert [listed(trial) for trial in trials()] == [["3", "2"]] * 2
 
 
 @pytest.mark.parametrize("scripts", [True, False], ids=["scripts", "no-scripts"])
@@ -72,4 +71,4 @@ def test_an_identification_study_is_answered_by_keyboard(open_page, project, scr
         assert_accessible(page)
     keys(page, "Tab", "ArrowDown", "Enter")
     expect(page.locator("[data-outcome=completed]")).to_be_visible()
-    assert Trial.objects.get().answers == ["Mira Voss0"]
+    assert listed(trials().get()) == ["Mira Voss0"]

@@ -1,10 +1,10 @@
 import random
 
 from experiments.kinds import kind_of
-from experiments.models import TIE, Trial
+from experiments.models import TIE
 from experiments.participants.simulation import fill
 from experiments.studies.planning import plan_of
-from tests.support.studies import PAIR, Visitor, opened_study
+from tests.support.studies import PAIR, Visitor, listed, opened_study, trials
 
 PASSAGES = [
     {"item": "1", "system": "a", "text": "She was born in 1815.", "source": "Ada | born | <1815>"},
@@ -17,12 +17,12 @@ def test_a_forced_choice_neither_offers_nor_takes_a_tie(project):
     assert "ties" not in plan_of(study).power.assumptions and "had to choose" in kind_of(study).task_sentence()
     visitor = Visitor(study).start()
     assert "equally good" not in visitor.page
-    assert "Choose a version<" in visitor.answer(side=TIE).page and not Trial.objects.exclude(answered_at=None)
+    assert "Choose a version<" in visitor.answer(side=TIE).page and not trials().exclude(answered_at=None)
     assert visitor.finish(side="right").outcome == "completed"
 
     fill(study, random.Random(1), lambda first, second: TIE)
-    assert {trial.answers[0] for trial in Trial.objects.all()} <= {"original", "onlyname"}
-    assert [trial.passed for trial in Trial.objects.all()] == [True] * 12
+    assert {listed(trial)[0] for trial in trials()} <= {"original", "onlyname"}
+    assert [trial.passed for trial in trials()] == [True] * 12
 
 
 def test_the_source_is_shown_once_unless_it_is_turned_off(client_for, researcher, project):

@@ -10,12 +10,12 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.corpus.importing import import_texts
-from experiments.models import StudyText, Trial
+from experiments.models import StudyText
 from experiments.participants.simulation import fill, play
 from experiments.studies.selectors import counted_trials
 from reg_core.corpus import Entity, Mention, Text
 from tests.support.browser import PHONE, assert_accessible
-from tests.support.studies import Visitor, opened_study
+from tests.support.studies import Visitor, listed, opened_study, trials
 
 PAGES = "/p/pilot-corpus/studies/pilot/"
 
@@ -68,7 +68,7 @@ def test_an_unfinished_page_keeps_what_was_typed_and_says_what_is_wrong(project)
         ("4", "type some"),
         ("5", "type some"),
     ]
-    assert 'value="Voss"' in visitor.reload().page and Trial.objects.exclude(answered_at=None).count() == 0
+    assert 'value="Voss"' in visitor.reload().page and trials().exclude(answered_at=None).count() == 0
 
 
 def test_answers_get_forms_by_rule_in_the_export_and_the_report(answered, client_for, researcher):
@@ -140,4 +140,4 @@ def test_a_text_is_filled_in_by_keyboard_at_phone_width(open_page, project, scri
         assert_accessible(page)
     page.keyboard.press("Enter")
     expect(page.get_by_text("C0DE")).to_be_visible()
-    assert Trial.objects.get().answers == ["Voss", "She", "", "her", "her"]
+    assert listed(trials().get()) == ["Voss", "She", "", "her", "her"]

@@ -6,14 +6,14 @@ from collections import Counter
 import pytest
 
 from experiments.kinds import kind_of
-from experiments.models import Study, Trial
+from experiments.models import Study
 from experiments.participants.simulation import fill, play
 from experiments.results.report import StudySource
 from experiments.studies.planning import plan_of
 from experiments.studies.services import create_study, delete_study, open_study
 from experiments.studies.settings import as_toml, read_toml, settings_of
 from reg_core.errors import InputError
-from tests.support.studies import Visitor, as_sent, draft_study, opened_study
+from tests.support.studies import Visitor, as_sent, draft_study, opened_study, trials
 
 PAGES = "/p/pilot-corpus/studies/pilot/"
 MERIT = {"human": 5.0, "neural": 4.0, "rules": 4.0}
@@ -48,9 +48,9 @@ def test_a_participant_rates_and_the_export_has_a_row_for_each_scale(client_for,
     assert "Tone: choose a rating" in visitor.page and 'value="7" checked' in visitor.reload().page
     assert "Fluency: choose a rating" in visitor.press(**{"scale-1": "0", "scale-2": "3"}).page
     visitor.send(visitor.filled() | {"scale-1": "7", "scale-2": "3"})
-    assert visitor.outcome == "completed" and Trial.objects.get().passed
+    assert visitor.outcome == "completed" and trials().get().passed
 
-    client, system = client_for(researcher), Trial.objects.get().stimulus.condition
+    client, system = client_for(researcher), trials().get().stimulus.condition
     rows = csv.DictReader(client.get(f"{PAGES}files/answers.csv").getvalue().decode().splitlines())
     assert [(row["text"], row["system"], row["scale"], row["answer"], row["status"]) for row in rows] == [
         ("t0", system, "Fluency", "7", "counted"),
@@ -64,8 +64,8 @@ def test_the_plans_number_of_people_make_a_latin_square(project):
     study = rating(project, per_item=2, per_participant=6, scales=["Clarity"])
     assert StudySource(study).build().headline.sentences[0] == "There are no answers yet."
     assert plan_of(study).participants == fill(study, random.Random(1)) == 6
-    for person in study.participants.filter(answered__gt=0):
-        seen = person.trials.values_list("stimulus__text", "stimulus__condition")
+    for person in study.participants.with_counts().filter(answered__gt=0):
+        seen = person.pages.filter(purpose="test").values_list("stimulus__text", "stimulus__condition")
         assert len({text for text, _ in seen}) == 6
         assert Counter(system for _, system in seen) == dict.fromkeys(MERIT, 2)
 
@@ -76,7 +76,7 @@ def test_a_crowd_with_drop_outs_fills_it_exactly_and_finds_a_planted_difference(
     while person := play(study, rng, rater(rng), trials=rng.randrange(6) if rng.random() < 0.3 else None):
         dropped += not person.outcome
         lapse()
-    counted = Trial.objects.filter(place__state="counted")
+    counted = trials().filter(place__state="counted")
     assert dropped >= 5 and set(Counter(counted.values_list("stimulus")).values()) == {5} and counted.count() == 180
     assert counted.values("participant", "stimulus__text").distinct().count() == 180
 

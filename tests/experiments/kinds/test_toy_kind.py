@@ -8,51 +8,50 @@ import pytest
 from django.db import models
 
 from annotate.corpus.importing import import_texts
-from experiments.kinds import KINDS
-from experiments.kinds.base.kind import Wording
+from experiments.kinds import KINDS, Parts
+from experiments.kinds.base.analysis import Analysis
+from experiments.kinds.base.kind import DefaultTexts
 from experiments.kinds.base.settings import Setting
-from experiments.kinds.base.sheet import Problem, Sheet
-from experiments.kinds.base.systems import SystemsKind
+from experiments.kinds.base.systems import ComparingKind
+from experiments.kinds.base.task import Problem, Task
 from experiments.models import Stimulus, Study
 from experiments.participants.simulation import fill
 from reg_core.report import Column, Report, Table
-from tests.support.studies import Visitor
+from tests.support.studies import Visitor, as_sent, person
 from tests.support.texts import invented_texts
 
 TRIAL_PAGE = """{% extends "participants/trial.html" %}
 {% block task %}<h1>{{ kind.prompt }}</h1>{% endblock %}
-{% block fields %}{% for version in sheet.trial.shown_versions %}
+{% block fields %}{% for version in page.shown_versions %}
 <p class="passage">{{ version.passage }}</p><input type="radio" name="best" value="{{ forloop.counter0 }}">
 {% endfor %}{% endblock %}"""
 
 
-class BestSheet(Sheet):
+class BestTask(Task):
     @property
     def best(self):
-        return self.index("best", len(self.trial.order))
+        return self.index("best", len(self.page.order))
 
-    def answers(self):
-        return [self.trial.shown_versions[self.best]["system"]]
+    def own_answer(self):
+        return {"best": self.page.shown_versions[self.best]["system"], "position": self.best + 1}
 
-    def task_problems(self):
+    def own_problems(self):
         return [Problem("best", "Pick one")] if self.best is None else []
 
-    def check_options(self):
-        return ["First", "Second", "Third"]
-
-    def simulated_task(self, rng, decide):
-        systems = [version["system"] for version in self.trial.shown_versions]
+    def own_simulation(self, rng, decide):
+        systems = [version["system"] for version in self.page.shown_versions]
         return {"best": str(systems.index(decide(systems)))}
 
 
-class Best(SystemsKind):
+class Best(ComparingKind):
     """People see every system's version at once, and pick the best."""
 
     name = "best"
     question = "Which version is best?"
     summary = "All the versions on one page."
-    wording = Wording("The best version", "You will pick passages.", "Pick the best.", "Which? | The best | The last")
-    columns = ("position",)
+    default_texts = DefaultTexts(
+        "The best version", "You will pick passages.", "Pick the best.", "Which? | The best | The last"
+    )
 
     prompt = Setting(models.CharField("Prompt", max_length=80, default="Pick the best"))
 
@@ -63,12 +62,15 @@ class Best(SystemsKind):
     def task_sentence(self):
         return "People picked the best version"
 
-    def sheet(self, trial, form):
-        return BestSheet(trial, form)
+
+class BestAnalysis(Analysis):
+    columns = ("position",)
+
+    def listed(self, answer):
+        return [answer["best"]]
 
     def cells(self, response):
-        systems = [response.stimulus.versions[index]["system"] for index in response.order]
-        yield None, response.answers[0], systems.index(response.answers[0]) + 1
+        yield None, response.answer["best"], response.answer["position"]
 
     def report(self, answers):
         rows = [{"system": name, "picks": picks} for name, picks in Counter(answers["answer"]).most_common()]
@@ -78,7 +80,7 @@ class Best(SystemsKind):
 
 @pytest.fixture(autouse=True)
 def registered(monkeypatch, settings, tmp_path):
-    monkeypatch.setitem(KINDS, Best.name, Best)
+    monkeypatch.setitem(KINDS, Best.name, Parts(Best, BestTask, BestAnalysis))
     (tmp_path / "kinds" / "best").mkdir(parents=True)
     (tmp_path / "kinds" / "best" / "trial.html").write_text(TRIAL_PAGE)
     [engine] = settings.TEMPLATES
@@ -90,12 +92,13 @@ def test_a_toy_kind_goes_through_builder_participant_export_and_report(client_fo
     client, pages = client_for(researcher), "/p/pilot-corpus/studies/toy/"
     assert "New best study" in client.get("/p/pilot-corpus/studies/").text
     builder = client.get("/p/pilot-corpus/new-study/best/").context["form"]
-    form = {field.name: field.value() for field in builder if field.value() not in (None, False)}
-    systems = ["original", "onlyname", "frequent-s1"]
+    form = as_sent(builder)
+    systems = ["original", "onlyname", "frequent-s1", "frequent-s4"]
     form |= {
         "slug": "toy",
         "systems": systems,
         "prompt": "Which one?",
+        "per_item": 24,
         "attention_checks": 1,
         "exclude_failed_checks": 1,
     }
@@ -109,16 +112,16 @@ def test_a_toy_kind_goes_through_builder_participant_export_and_report(client_fo
 
     study = Study.objects.get()
     visitor = Visitor(study).start()
-    assert len(visitor.passages) == 3 and "Pick one" in visitor.answer().page
+    assert len(visitor.passages) == 4 and "Pick one" in visitor.answer().page
     while visitor.step == "trial":
         visitor.send(visitor.filled() | {"best": "0"})
-    assert (visitor.outcome, study.participants.get().checks) == ("completed", 1)
-    assert fill(study, random.Random(1), lambda shown: "original") == 2
+    assert (visitor.outcome, person(study).checks) == ("completed", 1)
+    assert fill(study, random.Random(1), lambda shown: "original") == 23
 
     rows = list(csv.DictReader(client.get(f"{pages}files/answers.csv").getvalue().decode().splitlines()))
-    assert len(rows) == 6 and {row["position"] for row in rows if row["simulated"] == "False"} == {"1"}
+    assert len(rows) == 48 and {row["position"] for row in rows if row["simulated"] == "False"} == {"1"}
     for stimulus in study.stimuli.all():
-        assert sorted(trial.order[0] for trial in stimulus.trials.all()) == [0, 1, 2]
+        assert len({tuple(trial.order) for trial in stimulus.pages.all()}) == 24
     picks = sum(row["answer"] == "original" for row in rows)
     tables = client.get("/api/v1/reports/toy/").json()["tables"]
     assert picks >= 4 and tables[0]["rows"][0] == {"system": "original", "picks": picks}

@@ -10,13 +10,13 @@ import pytest
 from django.db import connection
 
 from annotate.base.reports.store import fresh_report
-from experiments.models import Trial
-from experiments.participants import quality
+from experiments.models import Page
+from experiments.participants import exclusion
 from experiments.participants.simulation import fill, play
 from experiments.results.report import StudySource
 from experiments.studies.selectors import answered_trials, counted_trials
 from experiments.studies.services import holds_answers
-from tests.support.studies import PAIR, Visitor, opened_study
+from tests.support.studies import PAIR, Visitor, opened_study, trials
 
 
 def in_threads(work, tasks, threads):
@@ -61,7 +61,7 @@ def at_once(*acts):
 
 
 @pytest.mark.parametrize(
-    "remove", [lambda who: quality.exclude(who, "a test"), quality.erase], ids=["exclude", "erase"]
+    "remove", [lambda who: exclusion.exclude(who, "a test"), exclusion.erase], ids=["exclude", "erase"]
 )
 def test_an_answer_that_races_a_researcher_keeps_no_place(transactional_db, project, remove):
     study = opened_study(project, 3, per_item=1)
@@ -80,7 +80,7 @@ def test_two_deletes_and_an_answer_at_once_delete_the_study_once(transactional_d
     responses = at_once(partial(visitor.client.post, visitor.url, visitor.filled()), *deletes)
     assert {response.status_code for response in responses} <= {302, 404}
     assert not project.studies.exists() or holds_answers(project.studies.get())
-    assert Trial.objects.exists() == project.studies.exists()
+    assert Page.objects.exists() == project.studies.exists()
 
 
 def test_a_crowd_of_200_with_drop_outs_fills_every_item_and_loses_no_answer(transactional_db, project, lapse):
@@ -90,7 +90,7 @@ def test_a_crowd_of_200_with_drop_outs_fills_every_item_and_loses_no_answer(tran
     acknowledged, left_open = {}, []
 
     def answer(visitor, person, dice):
-        signature = f"{person} on {visitor.hidden['trial']}"
+        signature = f"{person} on {visitor.hidden['page']}"
         form = visitor.filled() | {"slot-1": "other", "slot-1-other": signature}
         visitor.send(form)
         acknowledged[signature] = person
@@ -121,13 +121,13 @@ def test_a_crowd_of_200_with_drop_outs_fills_every_item_and_loses_no_answer(tran
         lapse()
         if wave in (0, 3, 6):
             returning, left_open[:] = left_open[::3], []
-            assert set(in_threads(come_back, returning, 4)) <= {"completed"}
+            assert set(in_threads(come_back, returning, 4)) <= {"completed", "late"}
     # Drop-outs may have held the last places until now, so the crowd ends with people who stay.
     outcomes.update(in_threads(take_part, range(203, 210), 4))
 
     assert outcomes[""] >= 40 and outcomes["full"]
     assert_every_item_at_its_quota(study)
-    stored = list(answered_trials(study).values_list("answers__0", "participant__platform_id"))
+    stored = list(answered_trials(study).values_list("answer__expressions__0", "participant__platform_id"))
     assert sorted(stored) == sorted((signature, f"p{person}") for signature, person in acknowledged.items())
     assert len(stored) > 240, "some late answers should be surplus"
 
@@ -142,7 +142,7 @@ def test_a_planted_preference_is_recovered_on_balanced_sides(project):
     ranking = report.table("ranking").rows
     assert [row["name"] for row in ranking] == list(strength)
     assert ranking[0]["score"].low > ranking[2]["score"].high
-    assert set(Counter(Trial.objects.values_list("stimulus", "order__0")).values()) == {1}
+    assert set(Counter(trials().values_list("stimulus", "order__0")).values()) == {1}
 
 
 def test_a_participant_gets_an_even_mix_of_the_pairs(project):
@@ -150,8 +150,8 @@ def test_a_participant_gets_an_even_mix_of_the_pairs(project):
     rows = [{"item": item, "system": system, "text": f"{system} on {item}"} for item in range(40) for system in "abc"]
     study = opened_study(project, kind="preference", passages=rows, per_participant=6)
     for _ in range(4):
-        trials = play(study, random.Random(1)).trials
-        assert sorted(Counter(trials.values_list("stimulus__condition")).values()) == [2, 2, 2]
+        own = play(study, random.Random(1)).pages.filter(purpose="test")
+        assert sorted(Counter(own.values_list("stimulus__condition")).values()) == [2, 2, 2]
 
 
 def test_planted_cheaters_are_flagged_and_excluded_by_the_rules(project):

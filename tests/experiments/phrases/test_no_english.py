@@ -8,25 +8,24 @@ import polib
 import pytest
 from playwright.sync_api import expect
 
-from experiments.kinds import KINDS
-from experiments.models import Trial
+from experiments.kinds import KINDS, task_of
 from experiments.phrases import translated
 from experiments.phrases.catalogues import catalogue_path
 from experiments.studies.services import close_study, pause_study
 from tests.support.browser import PHONE, assert_accessible
 from tests.support.languages import import_texts_in
-from tests.support.studies import Visitor, opened_study
+from tests.support.studies import Visitor, opened_study, trials
 
 CHECKED = {"per_item": 1, "comprehension_check": True, "attention_checks": 1}
 
 
 def words(text):
-    return set(re.findall(r"[^\W\d]+", text.lower()))
+    return set(re.findall(r"[^\W\d_]+", text.lower()))
 
 
 def english_on(page, language):
     """In its text, labels and title. For Czech, these are the words that only the English catalogue has."""
-    page = re.sub(r'<strong dir="auto">[\w-]+</strong>\W*</p>\s*</div>', "", page)  # the random pseudonym
+    page = re.sub(r'<strong dir="auto">[\w-]+</strong>\W*</p>', "", page)  # the random pseudonym
     labels = re.findall(r'(?:aria-label|title|placeholder)="([^"]*)"', page)
     shown = words(html.unescape(" ".join([re.sub("<[^>]*>", " ", page), *labels])))
     if language != "cs":
@@ -72,14 +71,14 @@ def test_a_choice_study_with_a_dropped_subject_on_a_phone(open_page, project, la
     instructed = re.search("[„“«](.+?)[“”»]", page.locator("p.gaps").inner_text())[1]
     page.locator("#check").select_option(label=instructed)
     press("Save and continue", then="[data-outcome=completed]")
-    assert Trial.objects.values_list("answers", "passed").get() == (answers, True)
+    assert trials().values_list("answer", "passed").get() == ({"expressions": answers}, True)
 
 
 @pytest.mark.django_db
 @pytest.mark.parametrize("kind", KINDS)
 def test_no_page_of_any_kind_has_english(project, kind):
     import_texts_in(project, "ar")
-    systems = {"systems": ["original", "onlyname"]} if "systems" in KINDS[kind].settings() else {}
+    systems = {"systems": ["original", "onlyname"]} if "systems" in KINDS[kind].kind.settings() else {}
     study = opened_study(project, kind=kind, per_participant=1, questions=["العمر؟"], **systems, **CHECKED)
     visitor = Visitor(study)
     pages = [visitor.page, Visitor(study).send({"consent": "no"}).page, visitor.press().page, visitor.press().page]
@@ -87,8 +86,8 @@ def test_no_page_of_any_kind_has_english(project, kind):
     pages += [visitor.press(comprehension=answer).page for answer in (wrong, right)]
     pages.append(visitor.press().page)
     assert visitor.step == "trial" and 'role="alert"' in visitor.page
-    sheet = KINDS[kind](study).sheet(Trial.objects.get(), {})
-    pages += [visitor.press(**sheet.simulated(random.Random(1))).page, visitor.press().page]
+    task = task_of(study, trials().get(), {})
+    pages += [visitor.press(**task.simulated(random.Random(1))).page, visitor.press().page]
     assert visitor.outcome == "completed"
     for move in (pause_study, close_study):
         move(study)

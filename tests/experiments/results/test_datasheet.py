@@ -7,7 +7,7 @@ import pytest
 
 from annotate.base.reports.store import fresh_report
 from experiments.kinds import KINDS
-from experiments.participants import quality
+from experiments.participants import exclusion
 from experiments.participants.simulation import play
 from experiments.results.report import StudySource, current_datasheet
 from reg_core.errors import InputError
@@ -22,7 +22,7 @@ DESIGN, RESPONSE = "heds-sample_evaluators_design-", "heds-criteria-criterion-re
 def test_a_rating_studys_sheet_has_the_forms_keys_and_a_value_for_each_scale(project, tmp_path):
     tone = {"name": "Tone", "question": "Is it <b>polite</b> | kind?", "labels": ["Rude", "Plain", "Polite"]}
     study = answered_study(project, "rating", scales=["Fluency", tone])
-    quality.exclude(study.participants.earliest("pk"), "a slip")
+    exclusion.exclude(study.participants.earliest("pk"), "a slip")
     for name in ("sheet.json", "sheet.md"):
         regweb("study", "export", "pilot", "--datasheet", "--out", tmp_path / name)
 
@@ -82,7 +82,13 @@ def test_the_question_is_the_one_on_the_participants_page(client_for, researcher
 
 def test_an_unfinished_study_counts_each_systems_outputs(project):
     study = study_with_entities(project, "rating")
-    rated = play(study, random.Random(1), trials=1).trials.exclude(answered_at=None).get().stimulus.condition
+    rated = (
+        play(study, random.Random(1), trials=1)
+        .pages.filter(purpose="test")
+        .exclude(answered_at=None)
+        .get()
+        .stimulus.condition
+    )
     sheet = current_datasheet(study)
     assert sheet.design["3.1.1"] == ", ".join(f"{int(name == rated)} for {name}" for name in ("original", "onlyname"))
     assert "3.2.5" in sheet.open_questions  # nobody was asked about themselves

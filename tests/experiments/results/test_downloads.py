@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from django.db import connection
 
 from annotate.base.reports import store
-from experiments.participants import quality
+from experiments.participants import exclusion
 from experiments.participants.simulation import play
 from experiments.results import exports
 from experiments.results.report import StudySource
@@ -30,7 +30,7 @@ def test_a_big_studys_downloads_are_current_while_its_page_waits_for_the_worker(
 
     monkeypatch.setattr(store, "INLINE_SIZE", 0)
     settings.RUN_JOBS_AT_ONCE = False  # no worker runs it
-    quality.exclude(study.participants.latest("pk"), "picked at random")
+    exclusion.exclude(study.participants.latest("pk"), "picked at random")
     assert "from before the latest changes" in client.get("/p/pilot-corpus/studies/pilot/results/").text
     assert client.get("/api/v1/reports/pilot/").status_code == 202
 
@@ -50,7 +50,7 @@ def test_an_exclusion_while_the_zip_is_written_is_in_none_of_its_files(transacti
     study, answers = answered_study(project, "choice"), StudySource.answers
 
     def exclude_someone():
-        quality.exclude(study.participants.earliest("pk"), "too late for the zip")
+        exclusion.exclude(study.participants.earliest("pk"), "too late for the zip")
         connection.close()
 
     def answers_after_an_exclusion(source):

@@ -8,10 +8,10 @@ import pytest
 
 from annotate.base.reports.store import fresh_report
 from annotate.corpus.importing import import_texts
+from experiments.design.table import TableFile
 from experiments.participants.simulation import fill, play
 from experiments.results import exports
 from experiments.results.report import StudySource
-from experiments.studies.passages import PassageFile
 from experiments.studies.selectors import SIMULATED_NOTE
 from experiments.studies.services import find_study
 from reg_core.formats import load_texts
@@ -59,7 +59,7 @@ def test_the_choice_tables_equal_values_worked_out_by_hand(project):
 def test_preferences_are_stored_by_system_and_identical_pairs_are_reported_apart(project):
     table = b"item,system,text\n1,a,Good one.\n1,b,Bad one.\n2,a,Good two.\n2,b,Bad two.\n3,a,Same.\n3,b,Same.\n"
     study = opened_study(
-        project, kind="preference", passages=PassageFile(table), per_item=2, id_parameter="id", on_completed="C0DE"
+        project, kind="preference", passages=TableFile(table), per_item=2, id_parameter="id", on_completed="C0DE"
     )
     for person in ("x1", "x2"):
         visitor = Visitor(study, f"?id={person}").start()
@@ -115,7 +115,7 @@ def test_a_study_file_finds_its_table_beside_it(project, tmp_path):
 
 def test_an_identical_pair_counts_like_every_other_item_and_is_exported(project):
     table = b"item,system,text\n1,a,Good.\n1,b,Bad.\n2,a,Same.\n2,b,Same.\n"
-    study = opened_study(project, kind="preference", passages=PassageFile(table), per_item=5)
+    study = opened_study(project, kind="preference", passages=TableFile(table), per_item=5)
     fill(study, random.Random(1), lambda *systems: "a")
     # One text won and one tied. Five wins beside a single tie would make it 91.7%.
     assert fresh_report(StudySource(study)).table("pairs").rows[0]["share"].value == 0.75

@@ -7,7 +7,7 @@ import pytest
 
 from annotate.base.reports.store import fresh_report
 from experiments.kinds import KINDS
-from experiments.participants import quality
+from experiments.participants import exclusion
 from experiments.participants.simulation import play
 from experiments.results.methods import study_methods
 from experiments.results.report import StudySource
@@ -55,9 +55,9 @@ def test_recruitment_checks_and_exclusions_are_counted(project):
 
 def test_the_methods_say_what_was_left_out(project):
     study, dice = opened_study(project, 4, texts=["t0"], per_item=1), random.Random(1)
-    quality.exclude(first := play(study, dice), "a slip")
+    exclusion.exclude(first := play(study, dice), "a slip")
     play(study, dice)
-    quality.reinstate(first)
+    exclusion.reinstate(first)
     methods = fresh_report(StudySource(study)).methods_paragraph
     assert "We left out 1 item answered after the quota was full. We undid the exclusion of 1 participant." in methods
 
@@ -97,6 +97,6 @@ def test_the_sentences_follow_a_study_from_nobody_to_three_people_and_back(proje
     assert not re.search(r"\. \d", methods)
 
     for participant in study.participants.all():
-        quality.exclude(participant, "a slip")
+        exclusion.exclude(participant, "a slip")
     headline, methods, _ = sentences()
     assert headline == "None of the answers counts." and "We analysed" not in methods

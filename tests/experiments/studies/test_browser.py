@@ -8,11 +8,11 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.corpus.importing import import_texts
-from experiments.models import Study, Trial
+from experiments.models import Study
 from experiments.participants.simulation import play
 from reg_core.formats import load_texts
 from tests.support.browser import PHONE, assert_accessible
-from tests.support.studies import PAIR, Visitor, opened_study
+from tests.support.studies import PAIR, Visitor, listed, opened_study, trials
 from tests.support.texts import invented_texts
 
 with_and_without_scripts = pytest.mark.parametrize("scripts", [True, False], ids=["scripts", "no-scripts"])
@@ -70,7 +70,7 @@ def test_a_choice_study_from_consent_to_its_code(open_page, live_server, project
     press(page, "Finish", then="C0DE")
     check(page, scripts)
 
-    assert Trial.objects.get().answers == ["Mira Voss0", "The artist", "", "her", "her"]
+    assert listed(trials().get()) == ["Mira Voss0", "The artist", "", "her", "her"]
     assert all(url.startswith(live_server.url) for url in loaded)
     page.goto("/s/pilot/")
     expect(page.get_by_text("C0DE")).to_be_visible()
@@ -98,7 +98,7 @@ def test_a_preference_study_by_keyboard_returns_to_its_platform(open_page, proje
         for key in ("Tab", "Space" if original_is_left else "ArrowUp", "Enter"):
             page.keyboard.press(key)
     expect(page.locator("body")).to_have_text("Credited /credit?survey_code=4711; came from None")
-    assert list(Trial.objects.values_list("answers", flat=True)) == [["original"]] * 2
+    assert list(map(listed, trials())) == [["original"]] * 2
 
 
 def test_choices_survive_a_closed_tab(open_page, project):
@@ -127,7 +127,7 @@ def test_the_heaviest_real_text_loads_in_under_100_kb_even_uncompressed(project,
         assert visitor.page.count("/static/") == len(files)
         assert len(visitor.response.content) + assets < 100_000
         visitor.answer()
-    assert max(len(trial.answers) for trial in Trial.objects.all()) == 62
+    assert max(len(listed(trial)) for trial in trials()) == 62
 
 
 def test_a_researcher_builds_previews_opens_and_reads_a_study(open_page, project, researcher):

@@ -9,12 +9,12 @@ import pytest
 
 from annotate.corpus.importing import import_texts
 from annotate.models import Pool
+from experiments.design.sampling import Candidate, balanced_sample
+from experiments.design.table import TableFile
 from experiments.kinds import kind_of
-from experiments.kinds.base.sampling import Candidate, balanced_sample
 from experiments.studies import services
 from experiments.studies.cautions import cautions
 from experiments.studies.description import design_sentences
-from experiments.studies.passages import PassageFile
 from experiments.studies.planning import plan_of
 from experiments.studies.selectors import study_documents
 from experiments.studies.settings import COMMON, as_toml, declared_by_kinds, read_toml, settings_of
@@ -71,9 +71,9 @@ def test_a_sample_is_a_number_or_a_share(project, sample, size):
         (PAIR | {"systems": ["original", "frequent-s4"]}, "so leave some out"),
         (PAIR | {"against": "ranker"}, "not one of the study’s systems"),
         ({"kind": "preference", "passages": "/etc/passages.csv"}, "only the command reads a path"),
-        ({"kind": "preference", "passages": PassageFile(b"item,system\n1,a\n")}, "no column is named text"),
+        ({"kind": "preference", "passages": TableFile(b"item,system\n1,a\n")}, "no column is named text"),
         (
-            {"kind": "preference", "passages": PassageFile(TABLE.encode() + b"1,A,Other.\n")},
+            {"kind": "preference", "passages": TableFile(TABLE.encode() + b"1,A,Other.\n")},
             "row 8: the item “1” already has",
         ),
     ],
@@ -84,9 +84,7 @@ def test_a_bad_setting_is_named_and_leaves_nothing_behind(project, settings, mes
     assert Pool.objects.count() == 1
 
 
-@pytest.mark.parametrize(
-    "kind", [{"allow_other": True}, {"kind": "preference", "passages": PassageFile(TABLE.encode())}]
-)
+@pytest.mark.parametrize("kind", [{"allow_other": True}, {"kind": "preference", "passages": TableFile(TABLE.encode())}])
 def test_the_exported_file_makes_the_same_study(project, kind):
     study = draft_study(project, sample=2, questions=['Say "x" | a | b'], consent="One\r\n\r\n\\two", **kind)
     if study.kind == "choice":
@@ -180,7 +178,7 @@ def test_a_stored_run_can_be_compared_and_its_overlap_with_training_is_noted(pro
 
 
 def test_uploaded_passages_pair_up_and_identical_ones_cost_nothing(project):
-    study = draft_study(project, kind="preference", passages=PassageFile(TABLE.replace(",", ";").encode("utf-8-sig")))
+    study = draft_study(project, kind="preference", passages=TableFile(TABLE.replace(",", ";").encode("utf-8-sig")))
     asked = {label: bool(item) for label, item in study.stimuli.values_list("label", "item")}
     assert asked == {"1: a vs b": True, "1: a vs c": False, "1: b vs c": True, "2: a vs b": True}
     assert "no pair of systems to compare: 1" in study.notes[0]
@@ -196,14 +194,14 @@ def test_the_plan_counts_people_cost_and_power(project):
     assert preference_power(kind_of(study).detectable(12), 40, 12, 120, 0.25) == pytest.approx(0.8)
     assert sign_test_power(kind_of(study).detectable(4), 40, 0.25) == pytest.approx(0.8)
     few_texts = draft_study(
-        project, slug="few", kind="preference", passages=PassageFile(TABLE.encode()), per_participant=10
+        project, slug="few", kind="preference", passages=TableFile(TABLE.encode()), per_participant=10
     )
     assert (plan_of(few_texts).participants, kind_of(few_texts).detectable(6)) == (6, None)
 
 
 def test_a_table_in_another_encoding_is_read_once_that_is_given(project):
     table = "item,system,text\n1,a,Café.\n1,b,Tea.\n".encode("windows-1252")
-    study = draft_study(project, kind="preference", passages=PassageFile(table, "windows-1252"))
+    study = draft_study(project, kind="preference", passages=TableFile(table, "windows-1252"))
     assert study.stimuli.get().versions[0]["passage"] == "Café."
 
 

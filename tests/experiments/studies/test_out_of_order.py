@@ -8,10 +8,10 @@ from annotate.base.jobs.running import run_job
 from annotate.corpus.importing import import_texts
 from annotate.models import Job, Pool
 from experiments.models import Study
-from experiments.participants import quality
-from experiments.participants.recruitment import ending_of
+from experiments.participants import exclusion
 from experiments.studies import material, services
 from experiments.studies.cautions import cautions
+from experiments.studies.platforms import ending_of
 from reg_core.errors import InputError
 from tests.support.studies import Visitor, as_sent, draft_study, opened_study
 from tests.support.texts import invented_texts
@@ -81,7 +81,7 @@ def test_excluding_or_undoing_twice_says_that_nothing_changed(client, project):
     study = opened_study(project)
     Visitor(study).start().answer()
     who = study.participants.get()
-    quality.exclude(who, "first")
+    exclusion.exclude(who, "first")
     page = f"{PAGES}participants/{who}/"
     assert "already excluded" in client.post(page, {"reason": "second"}, follow=True).text
     assert "count on 1 item." in client.post(f"{page}reinstate/", follow=True).text

@@ -9,7 +9,7 @@ from annotate.base.reports.store import fresh_report
 from annotate.base.storage import stored_folder
 from annotate.corpus.gold import store_gold
 from annotate.models import Job
-from experiments.participants.quality import exclude
+from experiments.participants.exclusion import exclude
 from experiments.participants.simulation import fill
 from experiments.studies.selectors import SIMULATED_NOTE, study_documents
 from experiments.studies.services import create_study, open_study

@@ -6,9 +6,8 @@ from itertools import cycle
 from urllib.parse import urlencode
 
 from annotate.models import Place
-from experiments.models import Trial
 from tests.support.processes import GONE, Installation, request, wait_until
-from tests.support.studies import opened_study
+from tests.support.studies import opened_study, trials
 
 TEXTS, PER_ITEM, PER_PARTICIPANT = 30, 4, 5
 FORM = {"Content-Type": "application/x-www-form-urlencoded"}
@@ -60,7 +59,7 @@ def test_a_study_is_finished_exactly_when_one_of_two_servers_is_killed(postgresq
     finally:
         elsewhere.close()
 
-    stored = Trial.objects.exclude(answered_at=None).values_list("participant__token", "number")
+    stored = trials().exclude(answered_at=None).values_list("participant__token", "number")
     assert failures
     assert sorted(stored) == sorted(acknowledged)
     counted = study.pool.places.filter(state=Place.State.COUNTED).values_list("item", flat=True)

@@ -107,7 +107,7 @@ def assert_participants_finish(participants, researcher):
             assert Client().post(person["url"], person["form"]).status_code == 302, person
         browser = FormFiller(person["url"]).finish()
         assert browser.outcome == person.get("outcome", "completed"), person
-        if "cookie" in person:
+        if "cookie" in person and find_study(person["study"]).recruitment == "link":
             browser.client.cookies["participant"] = person["cookie"]
             assert browser.client.get(f"/s/{person['study']}/").url == person["url"]
 
