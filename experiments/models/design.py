@@ -79,6 +79,7 @@ class Design(models.Model):
     debriefing = _prose("Debriefing", "Markdown, shown on the last page.")
 
     hypotheses = _prose("Hypotheses", "Markdown, for the preregistration. Participants never see it.")
+    primary = models.JSONField("Primary comparison", default=dict, blank=True)  # the fields of a `Primary`
 
     screening = models.JSONField("Screening questions", default=list, blank=True)
     exclude_studies = models.JSONField(

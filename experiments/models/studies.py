@@ -43,6 +43,7 @@ class Study(Design):
     columns = models.JSONField(default=list)  # of its table of stimuli, if it has one
     wording = models.PositiveIntegerField(default=0)  # the number of its latest `Wording`; 0 for a draft
     top_ups = models.JSONField(default=list)  # each a `TopUp`
+    preregistration = models.TextField(blank=True)  # Markdown, written on opening
 
     def __str__(self) -> str:
         return self.slug
@@ -66,6 +67,10 @@ class Study(Design):
     def has_lists(self) -> bool:
         """Whether each person does a whole list. Otherwise each item has a quota of its own."""
         return bool(self.factors)
+
+    @property
+    def is_preregistered(self) -> bool:
+        return bool(self.hypotheses or self.primary)
 
     def worded(self, version: int | None) -> "Study":
         """The study as it read in that version, for showing and describing. Never save it."""

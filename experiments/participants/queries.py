@@ -12,7 +12,7 @@ from django.utils import timezone
 from annotate.base import precompiled
 from experiments.models import Page, Participant, Study
 
-_LARGE = ("texts", "corpus_tables", "hypotheses", "notes")  # of a study, and of no use to its pages
+_LARGE = ("texts", "corpus_tables", "hypotheses", "preregistration", "notes")  # of a study, and of no use to its pages
 _CHANGING = ("exclusion", "exclusion_cause", "overruled", "seconds", "was_cut_short")
 
 

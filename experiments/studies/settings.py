@@ -60,12 +60,33 @@ class Screening(Setting[list[dict[str, Any]]]):
         raise SettingError(self.key, "each entry needs a `question`, its `choices`, and those of them to `admit`")
 
 
+class PrimaryComparison(Setting[dict[str, Any]]):
+    """Whether the study can make it is checked once its material is known."""
+
+    def clean(self, value: Any) -> dict[str, Any]:
+        if not isinstance(value, Mapping) or value.keys() - {"measure", "first", "second", "factors"}:
+            raise SettingError(self.key, "give a `measure`, and two systems as `first` and `second`, or else `factors`")
+        parts = {
+            key: (self.clean_lines if key == "factors" else self.clean_string)(each) for key, each in value.items()
+        }
+        return {key: part for key, part in parts.items() if part}
+
+    def api_field(self, **options: Any) -> serializers.DictField:
+        return serializers.DictField(**options)
+
+
 def _common(field: Any) -> Setting[Any]:
     lists = dict.fromkeys(["texts", "questions", "factors", "between", "exclude_studies"], Lines)
-    declare = {**lists, "language": Language, "phrases": Phrases, "screening": Screening}.get(field.name, Setting)
+    declare = {
+        **lists,
+        "language": Language,
+        "phrases": Phrases,
+        "screening": Screening,
+        "primary": PrimaryComparison,
+    }.get(field.name, Setting)
     setting = declare(field, redraws=field.name in _REDRAWING, stays_editable=field.name in _EDITABLE_WHEN_OPEN)
     setting.key = setting.key.removeprefix("wanted_")  # on a study, `participants` are the people themselves
-    if declare in (Phrases, Screening):
+    if declare in (Phrases, Screening, PrimaryComparison):
         setting.section = None
     return setting
 

@@ -16,7 +16,7 @@ from experiments.design.table import SYSTEM
 from experiments.kinds.base.task import Answer, K
 from experiments.models import Page, Stimulus, StudyText
 from reg_core.corpus import Text
-from reg_core.report import Report
+from reg_core.report import Primary, Report
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -103,6 +103,11 @@ class Analysis(ABC, Generic[K]):
     @abstractmethod
     def report(self, answers: "pd.DataFrame") -> Report:
         """The tables, from a `frame` of the answers that count."""
+
+    @property
+    def primary(self) -> Primary | None:
+        """The comparison that its findings lead with."""
+        return Primary(**self.study.primary) if self.study.primary else None
 
     def unasked(self) -> Iterable[Response]:
         return ()
