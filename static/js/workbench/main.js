@@ -94,7 +94,7 @@ function open(record, unsent) {
   isWarned = false;
   outbox = new Outbox(task, urlOf(task.id), draftPrefix, { onSaved, onConflict, onRefused });
   clock.restart(unsent?.active_seconds ?? task.active_seconds);
-  const { mentions, suggestions, entities } = { ...task, ...unsent };
+  const { mentions, suggestions, entities = task.entities } = { ...task, ...unsent };
   const expected = task.practice?.expected;
   const undecided = expected ? missedMarks(mentions, expected) : fitting(suggestions, mentions);
   showHeading();

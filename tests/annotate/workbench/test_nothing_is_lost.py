@@ -156,7 +156,7 @@ def test_a_text_that_is_corrected_or_deleted_under_an_open_page_says_so(start):
     expect_saved(page)
     assert stored() == [(3, 7, "object")]
     delete_text(document)
-    press(page, "o")
+    press(page, "p")
     page.locator("#gone-dialog").get_by_role("button").click()
     expect_text(page, "No texts are left for you")
 
