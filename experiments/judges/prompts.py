@@ -12,6 +12,7 @@ from experiments.kinds import judging_for
 from experiments.kinds.base.judging import Judging, Question
 from experiments.models import Judge, Stimulus, Study
 from experiments.phrases import speaking
+from experiments.studies.wording import as_shown
 from reg_core.chat import Request
 from reg_core.chat.questions import choice_failure
 from reg_core.errors import InputError
@@ -39,7 +40,8 @@ def asked_stimuli(study: Study) -> QuerySet[Stimulus]:
 
 def prompts_for(judge: Judge, most_items: int | None = None) -> Iterator[Prompt]:
     """It reads a page of stimuli at a time, so the caller may write in between."""
-    study, judging = judge.study, judging_of(judge.study)
+    study = as_shown(judge.study)  # so that it reads what the people read
+    judging = judging_of(study)
     ids = list(asked_stimuli(study).values_list("pk", flat=True)[:most_items])
     for start in range(0, len(ids), _PAGE):
         for stimulus in asked_stimuli(study).filter(pk__in=ids[start : start + _PAGE]):
@@ -51,6 +53,7 @@ def prompts_for(judge: Judge, most_items: int | None = None) -> Iterator[Prompt]
 
 def wording_digest(study: Study) -> str:
     """A digest of the wording that stays editable after opening, to detect that a judge read an older one."""
+    study = as_shown(study)
     wording = [study.instructions, study.criterion, study.language, study.phrases]
     return sha256(json.dumps(wording, sort_keys=True).encode()).hexdigest()[:12]
 

@@ -1,16 +1,20 @@
 """A study's files, as streams. They name participants by pseudonym, unless the platform's IDs are asked for."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, groupby
 from typing import Any
 
+from django.core.serializers.json import DjangoJSONEncoder
+
 from experiments.design.table import split_question
 from experiments.kinds import analysis_of
 from experiments.kinds.base.analysis import Analysis, responses_of
-from experiments.models import Participant, Study
+from experiments.models import Participant, Study, Wording
 from experiments.studies.rules import flags_of, has_right_answers, with_flags
 from experiments.studies.selectors import answered_texts, answered_trials, is_simulated, with_replies
+from experiments.studies.wording import versions_shown
 from reg_core.corpus import Text, outermost
 from reg_core.errors import InputError
 from reg_core.formats.spreadsheet import csv_lines
@@ -52,19 +56,43 @@ def answers_csv(study: Study, with_ids: bool = False) -> Iterator[str]:
     return _versioned_csv(answer_header(study, with_ids), answer_rows(study, with_ids))
 
 
-def participants_csv(study: Study, with_ids: bool = False) -> Iterator[str]:
-    questions = [split_question(question)[0] for question in study.questions]
+def participants_csv(study: Study, with_ids: bool = False, is_public: bool = False) -> Iterator[str]:
+    """One that `is_public` lacks what people typed about themselves, which may identify them."""
+    asked = list(enumerate(map(split_question, study.questions)))
+    questions = {index: words for index, (words, choices) in asked if choices or not is_public}
+    versions = versions_shown(study)
     scored = ("asked", "right") if has_right_answers(study) else ()
 
     def row(each: Participant) -> list[Any]:
         counts = (each.answered, each.seconds, each.checks, each.failed_checks, ", ".join(flags_of(each, study)))
         facts = [each.pseudonym, each.outcome or "unfinished", *counts, each.exclusion, each.simulated]
         facts += [getattr(each, tally) for tally in scored]
-        return facts + (each.replies or [""] * len(questions)) + ([each.platform_id] if with_ids else [])
+        facts.append(
+            " ".join(str(seen.number) for seen in versions if each.pk in seen.consented or each.pk in seen.readers)
+        )
+        facts += [each.replies[index] if each.replies else "" for index in questions]
+        return facts + ([each.platform_id] if with_ids else [])
 
-    header = [*_PEOPLE, *(f"questions_{tally}" for tally in scored), *questions, *(["platform_id"] if with_ids else [])]
+    header = [
+        *_PEOPLE,
+        *(f"questions_{tally}" for tally in scored),
+        "wording",
+        *questions.values(),
+        *(["platform_id"] if with_ids else []),
+    ]
     people = with_replies(with_flags(study)).with_outcome().order_by("pk")
     return _versioned_csv(header, map(row, people.iterator(2000)))
+
+
+def wordings_json(study: Study) -> str:
+    """Every version that anyone saw, under the number that `participants_csv` gives it."""
+    saved = dict(study.wordings.values_list("number", "saved_at"))
+    records = [
+        {"wording": each.number, "saved_at": saved[each.number], "participants": len(each.consented | each.readers)}
+        | {key: getattr(each.study, key) for key in Wording.KEYS}
+        for each in versions_shown(study)
+    ]
+    return json.dumps(records, ensure_ascii=False, indent=2, cls=DjangoJSONEncoder) + "\n"
 
 
 def texts_with_answers(study: Study) -> Iterable[Text]:

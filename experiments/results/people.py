@@ -7,6 +7,7 @@ from django.db.models import Count, Q
 
 from annotate.models import Place
 from experiments.models import Outcome, Study
+from experiments.results.methods import departures
 from reg_core.report import Column, Report, Table, signature
 from reg_core.wording import count
 
@@ -26,14 +27,23 @@ def people_report(study: Study) -> tuple[Report, str]:
     reasons = Counter(each["exclusion"] for each in excluded)
     left_out = [f"{count(n, 'participant')} for {reason}{_names(excluded, reason)}" for reason, n in reasons.items()]
     if surplus:
-        left_out.append(f"{count(surplus, 'item')} answered after the quota was full")
+        left_out.append(f"{count(surplus, 'list' if study.has_lists else 'item')} answered after the quota was full")
     if study.erased:
         left_out.append(f"{count(study.erased, 'participant')} whose data was erased")
     note = f"Left out: {'; '.join(left_out)}." if left_out else "No participant was excluded."
     if overruled:
         note += f" A researcher undid the exclusion of {count(overruled, 'participant')}."
     tables = [_outcomes_table(study), *([_excluded_table(study, excluded)] if excluded else [])]
-    return Report("", tables), note
+    return Report("", [*_departures_tables(study), *tables]), note
+
+
+def _departures_tables(study: Study) -> list[Table]:
+    if not study.is_preregistered:
+        return []
+    rows = [{"departure": sentence} for sentence in departures(study) or ["There was none."]]
+    reading = "What differs from the preregistration, which was frozen when the study opened."
+    columns = [Column("departure", "Departure")]
+    return [Table("departures", "Departures from the plan", reading, columns, rows, signature(data=study.slug))]
 
 
 def _outcomes_table(study: Study) -> Table:

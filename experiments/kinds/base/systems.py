@@ -84,8 +84,17 @@ class SystemsKind(Kind):
             return ""
         return f"The systems were {', '.join(others)} and {last}. " if others else f"The only system was {last}. "
 
-    def has_sources(self) -> bool:
-        return self.study.table_rows.filter(cells__has_key="source").exists()
+    def beside_source(self) -> str:
+        """Words to follow “a text”, if any was shown with its source."""
+        tests = (
+            self.study.stimuli.filter(purpose=TEST, is_asked=True) if self.study.has_table else Stimulus.objects.none()
+        )
+        has_source = {text: versions[0]["source"] for text, versions in tests.values_list("text", "versions")}
+        if not (shown := sum(map(bool, has_source.values()))):
+            return ""
+        return " beside its source" + (
+            "" if shown == len(has_source) else f" where it had one ({shown:,} of {len(has_source):,})"
+        )
 
     def offered(self, from_table: bool) -> dict[str, str]:
         """The systems that the builder lists, with their labels. A table has none until it is uploaded."""

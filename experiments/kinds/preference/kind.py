@@ -157,7 +157,7 @@ class Preference(ComparingKind):
         pairs = f"{self.against} against each other system" if self.against else "all pairs"
         changed = " that differed in one reference" if self.change == "slot" else ""
         highlighted = " with the differences highlighted" if self.highlight else ""
-        source = " beside its source" if self.show_source and self.has_sources() else ""
+        source = self.beside_source() if self.show_source else ""
         verdict = (
             "had to choose the better one" if self.forced_choice else "chose the better one or called them equally good"
         )

@@ -120,12 +120,16 @@ class Rating(SystemsKind):
             )
 
     def task_sentence(self) -> str:
-        highlighted = " with its references highlighted" if self.highlight else ""
-        source = ", beside its source," if self.show_source and self.has_sources() else ""
+        highlighted = (
+            f" with {'the critical words' if self.study.has_lists else 'its references'} highlighted"
+            if self.highlight
+            else ""
+        )
+        source = self.beside_source() if self.show_source else ""
         scales = "; ".join(map(_described, self.scales))
         return (
             f"{self.systems_sentence()}People saw one unlabelled version of a text at a time"
-            f"{highlighted}{source} and rated it for {scales}"
+            f"{highlighted}{source}, and rated it for {scales}"
         )
 
     def decisions(self) -> float:
