@@ -2,7 +2,8 @@
 
 python benchmarks/uploads.py [--only WORD]
 
-Each upload goes to a fresh server without a worker. Linux only: the peak is the kernel's VmHWM.
+All go to one server without a worker, so a peak includes what earlier uploads left behind. It needs Linux, and 2 GB
+of disk.
 """
 
 import argparse
@@ -12,12 +13,13 @@ import sys
 import tempfile
 import time
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
 
 import openpyxl
+from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 from served import regweb_side
 from served.loopback import HOST, server
 
@@ -26,6 +28,7 @@ from reg_core.limits import MAX_SMALL_FILE_BYTES, MAX_UPLOAD_BYTES
 
 MB = 1024**2
 LARGEST, SMALL = MAX_UPLOAD_BYTES - MB, MAX_SMALL_FILE_BYTES - MB // 10
+STRINGS = "xl/sharedStrings.xml"
 CSRF_TOKEN = "a" * 32
 STUDY = b'slug = "uploaded"\nkind = "rating"\n'
 
@@ -53,14 +56,17 @@ def workbook(header: list[str], text: str, rows: int, styles: int = 0) -> bytes:
     book.save(saved)
     with zipfile.ZipFile(saved) as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
-    sheet = "xl/worksheets/sheet1.xml"
-    if "xl/sharedStrings.xml" in parts:
-        parts["xl/sharedStrings.xml"] = parts["xl/sharedStrings.xml"].replace(b"TEXT", text.encode())
-    else:
-        parts[sheet] = parts[sheet].replace(b't="inlineStr"><is><t>TEXT</t></is>', b't="s"><v>0</v>')
-        namespace = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
-        parts["xl/sharedStrings.xml"] = f'<sst xmlns="{namespace}"><si><t>{text}</t></si></sst>'.encode()
-    parts["xl/styles.xml"] = parts["xl/styles.xml"].replace(b"</cellXfs>", b"<xf/>" * styles + b"</cellXfs>")
+    for name, old, new in [
+        ("xl/worksheets/sheet1.xml", 't="inlineStr"><is><t>TEXT</t></is>', 't="s"><v>0</v>'),
+        ("xl/styles.xml", "</cellXfs>", "<xf/>" * styles + "</cellXfs>"),
+        (
+            "[Content_Types].xml",
+            "</Types>",
+            f'<Override PartName="/{STRINGS}" ContentType="{SHARED_STRINGS}"/></Types>',
+        ),
+    ]:
+        parts[name] = parts[name].replace(old.encode(), new.encode())
+    parts[STRINGS] = f'<sst xmlns="{SHEET_MAIN_NS}"><si><t>{text}</t></si></sst>'.encode()
     return zipped(parts)
 
 
@@ -70,46 +76,48 @@ def table(size: int, words: int) -> bytes:
     return ("item,system,text\n" + "".join(row.format(n // 2, "ab"[n % 2]) for n in range(rows))).encode()
 
 
-def cases() -> Iterator[tuple[str, str, dict[str, str], Callable[[], Files]]]:
-    """A label, the route, its other fields, and its files."""
-    unread = {
+def cases() -> Iterator[tuple[str, str, dict[str, str], Files]]:
+    """A label, the route, its other fields, and its files. Sizes lie just inside each limit."""
+    training = {"system": "ferreira", "size": "standard", "context": "names", "seed": "1"}
+    routes = {
         "corpus": ("/p/lab/import/", "uploads", {}),
-        "model": ("/p/lab/systems/upload-model/", "file", {"name": "m"}),
-        "training corpus": ("/p/lab/systems/train/", "corpus", {"system": "ferreira", "size": "standard", "seed": "1"}),
-        "output": ("/p/lab/systems/upload-output/", "file", {"name": "o", "texts": "gold"}),
+        "model": ("/p/lab/systems/upload-model/", "file", {}),
+        "training corpus": ("/p/lab/systems/train/", "corpus", training),
+        "output": ("/p/lab/systems/upload-output/", "file", {"texts": "gold"}),
         "analysis": ("/analyse/agreement/", "file", {"item": "item", "rater": "system", "label": "text"}),
         "study zip": ("/p/lab/import-study/", "file", {}),
         "compared zip": ("/p/lab/studies/pilot/compare/", "file", {}),
     }
+    largest = ("a.csv", table(LARGEST, 200))
     files = {
-        "199 MB": lambda: ("a.csv", b"1,a,it\n" * (LARGEST // 7)),
-        "zip of 30 MB": lambda: ("a.zip", zipped({"report.json": empty_objects(30 * MB)})),
-        "zip of 2 MB": lambda: ("a.zip", zipped({"report.json": empty_objects(2 * MB - 100)})),
-        "5 MB of JSON": lambda: ("a.json", empty_objects(5 * MB - 100)),
-        "5 MB of lines": lambda: ("a.csv", b"line,expression\n" + b"1,a\n" * (5 * MB // 4 - 10)),
-        "repeated cell": lambda: ("a.xlsx", workbook(["line", "slot_id", "expression"], "a " * 16_000, 25_000)),
+        "199 MB": largest,
+        "zip of 100 MB": ("a.zip", zipped({"report.json": empty_objects(100 * MB)})),
+        "zip of 2 MB": ("a.zip", zipped({"report.json": empty_objects(2 * MB - 100)})),
+        "2 MB of JSON": ("a.json", empty_objects(2 * MB - 100)),
+        "2 MB of rows": ("a.csv", b"line,expression\n" + b"1,a\n" * (2 * MB // 4 - 10)),
+        "repeated cell": ("a.xlsx", workbook(["line", "expression"], "a " * 16_000, 12_000)),
     }
-    for route, (path, field, fields) in unread.items():
-        for name, make in files.items():
-            yield f"{route}: {name}", path, fields, lambda field=field, make=make: {field: make()}
+    for route, (path, field, fields) in routes.items():
+        for name, file in files.items():
+            yield f"{route}: {name}", path, fields, {field: file}
 
-    columns = ["item", "system", "text"]
-    study_files = {
-        "199 MB": lambda: b"#" * LARGEST,
-        "10 MB of lists": lambda: STUDY + b"texts = [" + b"[]," * (SMALL // 3) + b"]",
-    }
+    path, columns = "/p/lab/new-study/file/", ["item", "system", "text"]
+    yield "study file: 199 MB", path, {}, {"file": largest}
+    yield (
+        "study file: 10 MB of lists",
+        path,
+        {},
+        {"file": ("a.toml", STUDY + b"texts=[" + b"[]," * (SMALL // 3) + b"]")},
+    )
     tables = {
-        "199 MB": lambda: ("a.csv", table(LARGEST - 20 * MB, 200)),
-        "10 MB of short rows": lambda: ("a.csv", table(SMALL, 0)),
-        "10 MB of passages": lambda: ("a.csv", table(SMALL, 100)),
-        "repeated cell": lambda: ("a.xlsx", workbook(columns, "a " * 16_000, 25_000)),
-        "10 MB of styles": lambda: ("a.xlsx", workbook(columns, "a", 2, styles=SMALL // 5)),
+        "199 MB": largest,
+        "10 MB of short rows": ("a.csv", table(SMALL, 0)),
+        "10 MB of long rows": ("a.csv", table(SMALL, 120)),
+        "repeated cell": ("a.xlsx", workbook(columns, "a " * 16_000, 12_000)),
+        "10 MB of styles": ("a.xlsx", workbook(columns, "a", 2, styles=SMALL // 5)),
     }
-    path = "/p/lab/new-study/file/"
-    for name, content in study_files.items():
-        yield f"study file: {name}", path, {}, lambda content=content: {"file": ("a.toml", content())}
-    for name, make in tables.items():
-        yield f"passages: {name}", path, {}, lambda make=make: {"file": ("a.toml", STUDY), "passages": make()}
+    for name, file in tables.items():
+        yield f"passages: {name}", path, {}, {"file": ("a.toml", STUDY), "passages": file}
 
 
 def prepare() -> str:
@@ -136,22 +144,30 @@ def post(port: int, session: str, path: str, fields: dict[str, str], files: File
     from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
     uploads = {field: SimpleUploadedFile(*file) for field, file in files.items()}
-    body = encode_multipart(BOUNDARY, {"encoding": "utf-8", "context": "names", **fields, **uploads})
+    body = encode_multipart(BOUNDARY, {"encoding": "utf-8", **fields, **uploads})
     cookies = f"sessionid={session}; csrftoken={CSRF_TOKEN}"
     headers = {"Content-Type": MULTIPART_CONTENT, "Cookie": cookies, "X-CSRFToken": CSRF_TOKEN}
     with closing(HTTPConnection(HOST, port, timeout=600)) as connection:
         connection.request("POST", path, body, headers)
         response = connection.getresponse()
-        refusal = re.search(r'class="[^"]*error[^"]*"[^>]*>(?:\s|<[^>]*>)*([^<]{1,70})', response.read().decode())
+        refusal = re.search(r"(?s)There is a problem.*?<li>(?:<[^>]*>)*([^<]{1,70})", response.read().decode())
     return f"{response.status} {response.headers.get('Location') or (refusal[1].strip() if refusal else '')}"
 
 
-def peak_megabytes(process: str = "self") -> int:
-    """The largest peak among the descendants of a process."""
-    threads = Path(f"/proc/{process}/task").glob("*/children")
-    children = [child for thread in threads for child in thread.read_text().split()]
-    peaks = [re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{child}/status").read_text()) for child in children]
-    return max([0, *(int(peak[1]) // 1024 for peak in peaks if peak), *map(peak_megabytes, children)])
+def descendants(process: str = "self") -> Iterator[Path]:
+    for thread in Path(f"/proc/{process}/task").glob("*/children"):
+        for child in thread.read_text().split():
+            yield Path("/proc", child)
+            yield from descendants(child)
+
+
+def take_peak_megabytes() -> int:
+    """The largest among the server's processes, since the last call."""
+    peak = 0
+    for process in descendants():
+        peak = max(peak, int(re.findall(r"VmHWM:\s*(\d+)", (process / "status").read_text())[0]))
+        (process / "clear_refs").write_text("5")
+    return peak // 1024
 
 
 def main() -> None:
@@ -161,21 +177,16 @@ def main() -> None:
     command = [sys.executable, "-m", "regweb", "serve", "--no-worker", "--processes", "1"]
     with tempfile.TemporaryDirectory() as scratch:
         regweb_side.open_installation(Path(scratch), "")
-        from annotate.base.storage import stored_names
-
         session = prepare()
         print(f"{'upload':36}{'sent, KB':>10}{'peak, MB':>10}{'seconds':>9}  answer")
-        for label, path, fields, make in cases():
-            if only not in label:
-                continue
-            files = make()
-            with server(command, Path(scratch), "/healthz") as port:
-                started = time.monotonic()
-                answer = post(port, session, path, fields | {"name": f"n{port}", "slug": f"s{port}"}, files)
-                seconds, sent = time.monotonic() - started, sum(len(content) for _, content in files.values())
-                print(f"{label:36}{sent // 1024:10,}{peak_megabytes():10,}{seconds:9.1f}  {answer}", flush=True)
-            for name in list(stored_names()):
-                (Path(scratch) / "files" / name).unlink()
+        with server(command, Path(scratch), "/healthz") as port:
+            for number, (label, path, fields, files) in enumerate(cases()):
+                if only in label:
+                    started = time.monotonic()
+                    answer = post(port, session, path, fields | dict.fromkeys(["name", "slug"], f"n{number}"), files)
+                    seconds, sent = time.monotonic() - started, sum(len(content) for _, content in files.values())
+                    peak = take_peak_megabytes()
+                    print(f"{label:36}{sent // 1024:10,}{peak:10,}{seconds:9.1f}  {answer}", flush=True)
 
 
 if __name__ == "__main__":
