@@ -36,13 +36,13 @@ def stored_export(project: Project, marks: str, format: str) -> str:
 
 
 @jobs.named("export_project")
-def export_project(watch: jobs.Watch, marks: Marks, format: str) -> jobs.Outcome:
+def export_project(attempt: jobs.Attempt, marks: Marks, format: str) -> jobs.Outcome:
     """A job rather than a plain download, so that its page can say what the format could not hold."""
-    project = watch.project
+    project = attempt.project
     total = project.documents.count() if marks == "gold" else counted_assignments(project).count()
     notes, name = export_notes(project, marks), stored_export(project, marks, format)
     with tempfile.TemporaryFile() as file:
-        file.writelines(stream_texts(watch.each(exported_texts(project, marks), total), format, notes))
+        file.writelines(stream_texts(attempt.each(exported_texts(project, marks), total), format, notes))
         default_storage.delete(name)
         save_file(name, file)
     url = reverse("export-file", args=[project.slug, marks, format])

@@ -17,11 +17,13 @@ _PROBLEMS_SHOWN = 500
 
 
 @jobs.named("import_upload")
-def import_upload(watch: jobs.Watch, folder: str, unmarked: bool, encoding: str, language: str = "") -> jobs.Outcome:
+def import_upload(
+    attempt: jobs.Attempt, folder: str, unmarked: bool, encoding: str, language: str = ""
+) -> jobs.Outcome:
     with stored_folder(folder) as files:
-        roles = watch.project.roles
-        entries = read_paths(files, encoding=encoding, on_progress=watch.progress, language=language, roles=roles)
-        outcome = _import(watch, entries, unmarked)
+        roles = attempt.project.roles
+        entries = read_paths(files, encoding=encoding, on_progress=attempt.progress, language=language, roles=roles)
+        outcome = _import(attempt, entries, unmarked)
     if not outcome.failed:  # Retry needs the files
         default_storage.delete(folder)
     return outcome
@@ -29,18 +31,20 @@ def import_upload(watch: jobs.Watch, folder: str, unmarked: bool, encoding: str,
 
 @jobs.named("import_wikipedia")
 def import_wikipedia(
-    watch: jobs.Watch, titles: list[str], subdomain: str, contact: str, language: str = ""
+    attempt: jobs.Attempt, titles: list[str], subdomain: str, contact: str, language: str = ""
 ) -> jobs.Outcome:
     api = api_in(language, settings.WIKIPEDIA_API)
-    entries = fetch_introductions(titles, api_url=api, contact=contact, subdomain=subdomain, on_progress=watch.progress)
-    return _import(watch, entries, unmarked=True)
+    entries = fetch_introductions(
+        titles, api_url=api, contact=contact, subdomain=subdomain, on_progress=attempt.progress
+    )
+    return _import(attempt, entries, unmarked=True)
 
 
-def _import(watch: jobs.Watch, entries: Iterable[Text | Problem], unmarked: bool) -> jobs.Outcome:
-    imported = import_texts(watch.project, entries, unmarked)
+def _import(attempt: jobs.Attempt, entries: Iterable[Text | Problem], unmarked: bool) -> jobs.Outcome:
+    imported = import_texts(attempt.project, entries, unmarked)
     notes = [str(problem) for problem in sorted(imported.problems, key=lambda each: not each.skipped)[:_PROBLEMS_SHOWN]]
     if more := len(imported.problems) - len(notes):
         notes.append(f"There are {more:,} more. Mend these and import again, which makes no duplicates.")
     failed = imported.is_empty and (imported.skipped > 0 or not imported.known)
-    url = reverse("texts", args=[watch.project.slug])
+    url = reverse("texts", args=[attempt.project.slug])
     return jobs.Outcome(str(imported), url, notes, action="See the texts", failed=failed)

@@ -51,18 +51,18 @@ def set_offered(document: Document, is_offered: bool) -> None:
 
 
 @jobs.named("accept_unanimous")
-def accept_unanimous(watch: jobs.Watch) -> jobs.Outcome:
+def accept_unanimous(attempt: jobs.Attempt) -> jobs.Outcome:
     """A job: gold for every text on which its annotators agree wholly and have no doubts."""
-    project = Project.objects.select_related("pool").get(jobs=watch.job)
+    project = Project.objects.select_related("pool").get(jobs=attempt.job)
     waiting = list(queue.unanimous(project).values_list("pk", flat=True))
     accepted = 0
     for done in range(0, len(waiting), _BATCH):
-        watch.progress(done, len(waiting))
+        attempt.progress(done, len(waiting))
         with handout.locked(project.pool_id):
             for document in queue.unanimous(project).filter(pk__in=waiting[done : done + _BATCH]):
                 material = material_of(document)
                 marks, entities = mention_records(agreed(material.marks)), entity_records(material.gold.entities)
-                store_gold(document, marks, watch.job.user, entities)
+                store_gold(document, marks, attempt.job.user, entities)
                 accepted += 1
     summary = f"{accepted:,} {'text is' if accepted == 1 else 'texts are'} now gold."
     return jobs.Outcome(summary, reverse("review", args=[project.slug]))

@@ -29,15 +29,15 @@ def undecided_suggestions(assignment: Assignment) -> list[Record]:
 
 
 @jobs.named("train_detector")
-def train_detector(watch: jobs.Watch) -> jobs.Outcome:
+def train_detector(attempt: jobs.Attempt) -> jobs.Outcome:
     """A job: learn from the gold outside the test split, and suggest with the result from now on."""
-    project = Project.objects.get(jobs=watch.job)
+    project = Project.objects.get(jobs=attempt.job)
     newest = gold_documents(project).exclude(split="test").order_by("-pk")[:_MAX_TRAINING_TEXTS]
     texts = list(texts_of(Document.objects.filter(pk__in=newest)))
     if not texts:
         raise InputError("The detector learns from gold outside the test split, and there is none. Review some texts.")
     detector = Detector()
-    detector.fit(texts, on_progress=lambda progress: watch.progress(progress.done, progress.total))
+    detector.fit(texts, on_progress=lambda progress: attempt.progress(progress.done, progress.total))
     with tempfile.TemporaryDirectory() as folder:
         detector.save(Path(folder))
         stored = store_folder(project, Path(folder))

@@ -17,8 +17,8 @@ def start_sample(request: HttpRequest) -> HttpResponse:
 
 
 @jobs.named("create_sample")
-def build_sample(watch: jobs.Watch) -> jobs.Outcome:
-    assert watch.job.user, "a job without a project has a user"
-    project = create_sample(watch.job.user, watch.progress)
+def build_sample(attempt: jobs.Attempt) -> jobs.Outcome:
+    assert attempt.job.user, "a job without a project has a user"
+    project = create_sample(attempt.job.user, attempt.progress)
     summary = "It is ready. One text waits for you to annotate it, and two for your review."
     return jobs.Outcome(summary, project.get_absolute_url(), action="Open the sample project")

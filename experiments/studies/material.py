@@ -52,16 +52,16 @@ def draw_in_a_job(study: Study, copy_of: Study | None = None) -> None:
 
 
 @jobs.named("draw_study")
-def drawing_job(watch: jobs.Watch, study: int, drawing: str, copy_of: int | None = None) -> jobs.Outcome:
-    if not (draft := watch.project.studies.filter(pk=study, drawing=drawing).first()):
+def drawing_job(attempt: jobs.Attempt, study: int, drawing: str, copy_of: int | None = None) -> jobs.Outcome:
+    if not (draft := attempt.project.studies.filter(pk=study, drawing=drawing).first()):
         return jobs.Outcome("Nothing was drawn, because the study has been changed or deleted since.")
     if copy_of is None:
         material = kind_of(draft).draw(table_of(draft))
-    elif original := watch.project.studies.filter(pk=copy_of).first():
+    elif original := attempt.project.studies.filter(pk=copy_of).first():
         material = copy_of_material(original)
     else:
         raise InputError("the study that it was to copy has been deleted")
-    store_material(draft, material, watch.progress)
+    store_material(draft, material, attempt.progress)
     summary = f"The draft has {count(len(material.texts), 'text')}."
     return jobs.Outcome(summary, draft.get_absolute_url(), material.notes, action="Open the draft")
 

@@ -12,7 +12,7 @@ from annotate.base import jobs  # noqa: E402
 
 
 @jobs.named("wait")
-def job_that_waits(watch, until):
+def job_that_waits(attempt, until):
     wait_until(Path(until).exists)
     return jobs.Outcome("The wait is over.")
 

@@ -73,7 +73,7 @@ def write_zip(target: str | PathLike[str] | IO[bytes], key: str) -> None:
 
 
 @jobs.named("refresh_report")
-def refresh_report(watch: jobs.Watch, key: str) -> jobs.Outcome:
+def refresh_report(attempt: jobs.Attempt, key: str) -> jobs.Outcome:
     with snapshot():
         source = find_source(key)
         version, content, _ = _stored_or_built(source)

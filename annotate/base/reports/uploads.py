@@ -45,14 +45,14 @@ def delete_analysis(user: User, key: str) -> bool:
 
 
 @jobs.named("analyse_upload")
-def analyse_upload(watch: jobs.Watch, kind: str, folder: str, options: dict[str, Any]) -> jobs.Outcome:
+def analyse_upload(attempt: jobs.Attempt, kind: str, folder: str, options: dict[str, Any]) -> jobs.Outcome:
     analyse = FILE_ANALYSES[kind].function
     with stored_folder(folder) as files:
         (file,) = files.iterdir()
         report = analyse(file.read_bytes(), data=file.name, **options)
-    watch.progress(1, 1)  # which ends the job if it was stopped or deleted meanwhile
-    key, content = _key(watch.job), json.dumps(report.to_record())
-    StoredReport.objects.update_or_create(key=key, defaults={"user": watch.job.user, "content": content})
+    attempt.progress(1, 1)  # which ends the job if it was stopped or deleted meanwhile
+    key, content = _key(attempt.job), json.dumps(report.to_record())
+    StoredReport.objects.update_or_create(key=key, defaults={"user": attempt.job.user, "content": content})
     default_storage.delete(folder)
     return jobs.Outcome("The results are ready.", reverse("analysis", args=[key]), action="See the results")
 

@@ -66,10 +66,10 @@ def test_from_training_through_a_studys_answers_to_an_open_preference_study(
 def test_the_curve_grows_by_itself_and_stop_ends_the_training(open_page, corpus, researcher, settings, monkeypatch):
     """A thread is the worker, and waits after each epoch until the test has looked."""
     settings.RUN_JOBS_AT_ONCE = False
-    report, looked = jobs.Watch.progress, threading.Semaphore(0)
+    report, looked = jobs.Attempt.progress, threading.Semaphore(0)
 
-    def report_and_wait(watch, done, total, metrics=None, status=""):
-        report(watch, done, total, metrics, status)
+    def report_and_wait(attempt, done, total, metrics=None, status=""):
+        report(attempt, done, total, metrics, status)
         if metrics:
             looked.acquire(timeout=60)
 
@@ -77,7 +77,7 @@ def test_the_curve_grows_by_itself_and_stop_ends_the_training(open_page, corpus,
         run_job(Job.objects.get().pk)
         connection.close()
 
-    monkeypatch.setattr(jobs.Watch, "progress", report_and_wait)
+    monkeypatch.setattr(jobs.Attempt, "progress", report_and_wait)
     page = open_page(researcher)
     page.goto(f"{PAGE}train/")
     train_tiny_profilereg(page)

@@ -31,7 +31,7 @@ def full_database(transactional_db, project):
 
 
 @jobs.named("test_fill_the_disk")
-def fill_the_disk(watch):
+def fill_the_disk(attempt):
     raise OSError(errno.ENOSPC, "No space left on device")
 
 

@@ -59,23 +59,23 @@ def test_a_retry_resumes_from_the_stored_checkpoint(corpus, researcher, monkeypa
             corpus, researcher, TrainingChoices("profilereg", name, "tiny", epochs=3), embeddings=vectors
         )
 
-    def stop_after_two_epochs(watch, done, total, metrics=None, status=""):
+    def stop_after_two_epochs(attempt, done, total, metrics=None, status=""):
         if metrics and metrics["epoch"] == 2:
-            jobs.stop(watch.job)
-        report(watch, done, total, metrics)
+            jobs.stop(attempt.job)
+        report(attempt, done, total, metrics)
 
-    def record(watch, done, total, metrics=None, status=""):
+    def record(attempt, done, total, metrics=None, status=""):
         steps.append((done, bool(metrics)))
-        report(watch, done, total, metrics)
+        report(attempt, done, total, metrics)
 
-    report, steps = jobs.Watch.progress, []
+    report, steps = jobs.Attempt.progress, []
     start("unbroken")
-    monkeypatch.setattr(jobs.Watch, "progress", stop_after_two_epochs)
+    monkeypatch.setattr(jobs.Attempt, "progress", stop_after_two_epochs)
     job = ended(start("resumed"))
     assert job.state == "stopped"
     assert corpus.trained_models.get(name="resumed").checkpoint in project_files(corpus)
 
-    monkeypatch.setattr(jobs.Watch, "progress", record)
+    monkeypatch.setattr(jobs.Attempt, "progress", record)
     jobs.retry(job)
     assert ended(job).state == "done"
     assert [is_epoch for _, is_epoch in steps[:2]] == [True, True]  # told again, with no batch in between
@@ -209,11 +209,11 @@ def edit_manifest(folder, **changes):
 
 
 def test_deleting_a_model_while_it_trains_leaves_no_files(corpus, researcher, monkeypatch):
-    def delete(watch, done, total, metrics=None, status=""):
+    def delete(attempt, done, total, metrics=None, status=""):
         if metrics and (model := corpus.trained_models.first()):
             store.delete_model(model)
 
-    monkeypatch.setattr(jobs.Watch, "progress", delete)
+    monkeypatch.setattr(jobs.Attempt, "progress", delete)
     job = ended(start_training(corpus, researcher, TrainingChoices("profilereg", size="tiny", epochs=2)))
     assert "has been deleted" in job.summary
     assert project_files(corpus) == []
