@@ -10,9 +10,9 @@ from experiments.judges.answers import HEADER, rows_beside_people
 from experiments.judges.prompts import judging_of, wording_digest
 from experiments.kinds import kind_of
 from experiments.models import Judge, Study
-from experiments.studies.selectors import SIMULATED_NOTE, counted_trials, is_simulated, study_version
+from experiments.studies.selectors import answer_cautions, counted_trials, study_version
 from reg_core import stats
-from reg_core.report import Column, Headline, Report, Table, signature
+from reg_core.report import Caution, Column, Headline, Report, Table, signature
 from reg_core.wording import count
 
 if TYPE_CHECKING:
@@ -45,8 +45,7 @@ class JudgeSource(Source):
             report += Report("", headline=Headline([f"No item has an answer from both {judge} and a person."]))
         else:
             report += _compared(judge, frame)
-        simulated = [SIMULATED_NOTE] if is_simulated(self.study) and not self.project.simulated else []
-        return report.with_note(*_cautions(judge), *simulated)
+        return report.with_caution(*_cautions(judge), *answer_cautions(self.study))
 
 
 def find_judge_source(key: str) -> Source | None:
@@ -70,7 +69,7 @@ def judges_report(study: Study) -> Report:
             rows.append(
                 {"judge": str(judge), "own": own, "people": theirs, "passes": passes_cell(findings.replacement)}
             )
-            notes += [replacement_sentence(findings.replacement), *_cautions(judge)]
+            notes += [replacement_sentence(findings.replacement), *(each.text for each in _cautions(judge))]
             signed.append(_settings(judge))
     if not rows:
         return Report("")
@@ -113,13 +112,15 @@ def _method(judge: Judge) -> str:
     )
 
 
-def _cautions(judge: Judge) -> Iterator[str]:
+def _cautions(judge: Judge) -> Iterator[Caution]:
     failures = Counter(judge.answers.values_list("failure", flat=True))
     if (replies := failures.total()) < judge.questions:
-        yield f"{judge} has replied to only {replies:,} of the {count(judge.questions, 'question')}."
+        text = f"{judge} has replied to only {replies:,} of the {count(judge.questions, 'question')}."
+        yield Caution(kind="incomplete", text=text)
     del failures[""]
     if failures:
         causes = ", ".join(f"{cause}: {number:,}" for cause, number in failures.most_common())
-        yield f"{judge} gave no answer to {count(failures.total(), 'question')} ({causes}). Those items are left out."
+        text = f"{judge} gave no answer to {count(failures.total(), 'question')} ({causes})."
+        yield Caution(kind="incomplete", text=text)
     if judge.wording and judge.wording != wording_digest(judge.study):
-        yield f"The study’s wording has changed since {judge} took it."
+        yield Caution(kind="mismatch", text=f"The study’s wording has changed since {judge} took it.")

@@ -124,11 +124,13 @@ class DeletedStudy(models.Model):
 
 
 class ImportedResults(models.Model):
-    """The tables from another study's zip, kept to compare this study with."""
+    """The findings of a study that was run elsewhere, kept to compare this study with."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="imported_results", db_index=False)
     slug = models.SlugField(db_index=False)  # the other study's
+    name = models.CharField(max_length=50, blank=True)  # what the researcher calls it, unless it came as a zip
     report = models.JSONField()  # a report record
+    matched = models.JSONField(default=dict)  # this study's names for its scales and systems
     checksum = models.CharField(max_length=64, blank=True)  # of its material, if the zip held that
     imported_at = models.DateTimeField(auto_now=True)
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -20,17 +21,19 @@ from annotate.base.forms import is_small
 from annotate.base.projects.services import free_slug
 from annotate.base.storage import store_uploads, stored_folder
 from annotate.models import Job, Project
-from experiments.kinds.base.material import Material, locked_study
+from experiments.kinds.base.material import Material
 from experiments.models import ImportedResults, Stimulus, Study, StudyText
+from experiments.results.elsewhere import findings_of_export, keep_findings
 from experiments.studies.services import create_study
 from experiments.studies.settings import ENDINGS, as_toml, read_toml
 from reg_core.errors import InputError
 from reg_core.formats.archives import open_zip, unpack
 from reg_core.formats.decoding import decode
 from reg_core.records import clean_string
-from reg_core.report import BundleFile, Report
+from reg_core.report import BundleFile, Findings, Report
 
 MATERIAL, STUDY_FILE, REPORT = "material.json", "study.toml", "report.json"
+ANSWERS = "answers.csv"
 
 _FORMAT_VERSION = 1
 # JSON can take thirty times its size in memory, so a worker reads all but small zips, and counts their values first.
@@ -63,7 +66,7 @@ def material_checksum(study: Study) -> str:
 
 
 def import_study(source: Path | IO[bytes], project: Project, slug: str = "") -> Study:
-    """A draft with the zip's settings and material. It keeps the zip's tables, to be compared with."""
+    """A draft with the zip's settings and material. It keeps the zip's findings, to be compared with."""
     archive = _read_zip(source)
     if lacking := [name for name in (MATERIAL, STUDY_FILE) if name not in archive.files]:
         raise InputError(
@@ -82,19 +85,19 @@ def import_study(source: Path | IO[bytes], project: Project, slug: str = "") -> 
     settings["slug"] = slug or free_slug(f"{archive.slug[:35]}-copy")
     settings.pop("exclude_studies", None)  # those were another project's
     study = create_study(settings, project, drawn=material)
-    if archive.has_results():
-        _keep(study, archive)
+    if findings := archive.findings(study):
+        _keep(study, archive, findings)
     return study
 
 
 def import_results(source: Path | IO[bytes], study: Study) -> ImportedResults:
-    """Keep another study's tables beside this one, in place of any earlier ones of that study."""
+    """Keep another study's findings beside this one, in place of any earlier ones of that study."""
     archive = _read_zip(source)
     if archive.kind != study.kind:
         raise InputError(f"the zip is of a {archive.kind} study, which cannot be compared with a {study.kind} study")
-    if not archive.has_results():
+    if not (findings := archive.findings(study)):
         raise InputError(f"“{archive.slug}” had no results to compare when this zip was written")
-    return _keep(study, archive)
+    return _keep(study, archive, findings)
 
 
 def start_import_if_large(
@@ -141,15 +144,21 @@ class _Archive:
     report: Report
     files: dict[str, bytes]
 
-    def has_results(self) -> bool:
-        from reg_core.stats.analyses.comparison import comparison_report
+    def findings(self, study: Study) -> Findings | None:
+        """None if it had no results. Release 0.1.0 did not allow for participants, so its answers are analysed anew."""
+        from reg_core.stats.analyses.earlier import findings_of
 
+        if ANSWERS in self.files:
+            with suppress(InputError):
+                return findings_of_export(study, self.files[ANSWERS])
         try:
-            return bool(comparison_report(self.report, self.report).tables)
+            findings = findings_of(self.report)
         except InputError:
-            return False
+            return None
         except _DAMAGE:
             raise InputError(f"the zip’s {REPORT} has been changed, and its tables cannot be read") from None
+        has_numbers = any(each.estimate.value is not None for each in (*findings.scores, *findings.contrasts))
+        return findings if has_numbers else None
 
     def material_record(self) -> dict[str, Any]:
         """What has its checksum was written by regweb, so its parts fit each other and the kind."""
@@ -180,7 +189,9 @@ def _read_zip(source: Path | IO[bytes]) -> _Archive:
     """The files may be in a folder, as they are once someone has unpacked the zip and packed it again."""
     with open_zip(source) as archive:
         members = [(PurePosixPath(member.filename).name, member) for member in archive.infolist()]
-        wanted = [(name, member) for name, member in members if name in (MATERIAL, STUDY_FILE, REPORT)]
+        is_first_release = all(name != MATERIAL for name, _ in members)
+        names = (MATERIAL, STUDY_FILE, REPORT, *([ANSWERS] if is_first_release else []))
+        wanted = [(name, member) for name, member in members if name in names]
         if sum(member.file_size for _, member in wanted) > _MAX_BYTES:
             raise InputError(f"the zip’s tables and material unpack to more than {_MAX_BYTES // 1024**2} MB")
         files = {name: _unpacked(archive, member) for name, member in wanted}
@@ -218,11 +229,10 @@ def _read_json(files: dict[str, bytes], name: str) -> dict[str, Any]:
         raise InputError(f"the zip’s {name} is not JSON in UTF-8, as regweb wrote it") from None
 
 
-def _keep(study: Study, archive: _Archive) -> ImportedResults:
+def _keep(study: Study, archive: _Archive, findings: Findings) -> ImportedResults:
     checksum = archive.material_record()["checksum"] if MATERIAL in archive.files else ""
-    fields = {"report": archive.report.to_record(), "checksum": checksum}
-    with locked_study(study):
-        return study.imported_results.update_or_create(slug=archive.slug, defaults=fields)[0]
+    copied_from = str(archive.report.settings.get("copied_from", ""))[:50]
+    return keep_findings(study, findings, archive.slug, checksum=checksum, copied_from=copied_from)
 
 
 def _link_to_documents(texts: list[StudyText], project: Project) -> None:

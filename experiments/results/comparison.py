@@ -1,4 +1,4 @@
-"""A study beside another run of it, which is a study of the same project or the tables from a zip."""
+"""A study beside another run of it, which is a study of the same project or the findings of one from elsewhere."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,22 +8,24 @@ from django.db.models import Exists, OuterRef, TextField
 from django.db.models.functions import Cast, Length
 
 from annotate.base.reports.sources import Source
-from annotate.base.reports.store import report_now
-from experiments.models import ImportedResults, Participant, Study
+from annotate.base.reports.store import SAMPLE_DATA, report_now
+from experiments.models import ImportedResults, Page, Study
 from experiments.results.archive import material_checksum
 from experiments.results.exports import answer_header, answer_rows
 from experiments.results.report import StudySource
-from experiments.studies.selectors import SIMULATED_NOTE
 from reg_core.errors import InputError
 from reg_core.report import Headline, Report
+from reg_core.wording import in_prose
 
 _KEY = re.compile(r"comparison:([\w-]+):((?:zip:)?[\w-]+)")
 
 
-class _Findings(NamedTuple):
+class _Compared(NamedTuple):
     name: str
     report: Report
     checksum: str
+    copied_from: str | None
+    left_out: list[str]  # its names that the researcher matched to none
 
 
 class StudyComparison(Source):
@@ -38,20 +40,23 @@ class StudyComparison(Source):
         return " ".join([*imported, *(source.version() for source in self._here)])
 
     def size(self) -> int:
-        return sum(source.size() for source in self._here) + _imported_kilobytes(self.other)
+        return sum(source.size() for source in self._here) + imported_kilobytes(self.other)
 
     def build(self) -> Report:
         from reg_core.stats.analyses.comparison import comparison_report
 
-        first, second = _findings(self.other), _findings(self.study)
-        if first.report.settings.get("copied_from") == self.study.slug:
-            first, second = second, first
+        title = f"{name_of(self.other)} and {self.study.slug}"
         try:
+            first, second = _as_compared(self.other), _as_compared(self.study)
+            if first.copied_from == self.study.slug:
+                first, second = second, first
             report = comparison_report(first.report, second.report, (first.name, second.name))
         except InputError as error:
-            return Report(f"{first.name} and {second.name}", headline=Headline([f"Nothing can be compared: {error}."]))
-        simulated = [f"{each.name} holds simulated answers." for each in (first, second) if _is_simulated(each.report)]
-        return report.with_note(_material_note(first, second), *simulated)
+            return Report(title, headline=Headline([f"Nothing can be compared: {error}."]))
+        left_out = [
+            f"Left out of {each.name}: {in_prose(each.left_out, 12)}." for each in (first, second) if each.left_out
+        ]
+        return report.with_note(_material_note(first, second), *left_out)
 
     def answers(self) -> Iterator[Sequence[Any]]:
         return ((source.study.slug, *row) for source in self._here for row in answer_rows(source.study))
@@ -59,7 +64,9 @@ class StudyComparison(Source):
 
 def comparable_with(study: Study) -> list[Study | ImportedResults]:
     """The other runs that have results. The study's original and its copies come first."""
-    has_answers = Exists(Participant.objects.filter(study=OuterRef("pk"), answered__gt=0))
+    has_answers = Exists(
+        Page.objects.filter(participant__study=OuterRef("pk"), purpose__in=Page.TRIALS, answered_at__isnull=False)
+    )
     here = study.project.studies.filter(has_answers, kind=study.kind).exclude(pk=study.pk).order_by("-pk")
     imported = study.imported_results.defer("report").order_by("-imported_at")
     others: list[Study | ImportedResults] = [*imported, *here.defer("corpus_tables")]
@@ -76,7 +83,7 @@ def address_of(other: Study | ImportedResults) -> str:
 
 
 def name_of(other: Study | ImportedResults) -> str:
-    return other.slug if isinstance(other, Study) else f"{other.slug} (zip)"
+    return other.slug if isinstance(other, Study) else other.name or f"{other.slug} (zip)"
 
 
 def find_study_comparison(key: str) -> Source | None:
@@ -87,7 +94,7 @@ def find_study_comparison(key: str) -> Source | None:
     return StudyComparison(study, other) if other else None
 
 
-def _imported_kilobytes(other: Study | ImportedResults) -> int:
+def imported_kilobytes(other: Study | ImportedResults) -> int:
     """Large tables from a zip are for a worker to load."""
     if isinstance(other, Study):
         return 0
@@ -95,19 +102,25 @@ def _imported_kilobytes(other: Study | ImportedResults) -> int:
     return sum(stored.values_list(Length(Cast("report", TextField())), flat=True)) // 1024
 
 
-def _findings(run: Study | ImportedResults) -> _Findings:
-    if isinstance(run, Study):
-        return _Findings(name_of(run), report_now(StudySource(run)), material_checksum(run))
-    return _Findings(name_of(run), Report.from_record(run.report), run.checksum)
+def _as_compared(study: Study | ImportedResults) -> _Compared:
+    from reg_core.stats.analyses.earlier import findings_of
+
+    if isinstance(study, Study):
+        report, checksum, matched = report_now(StudySource(study)), material_checksum(study), {}
+    else:
+        report, checksum, matched = Report.from_record(study.report), study.checksum, study.matched
+    findings = findings_of(report).renamed(matched)
+    if isinstance(study, Study):  # the comparison is in the same project, and gets that caution itself
+        findings = findings.model_copy(update={"cautions": tuple(c for c in findings.cautions if c != SAMPLE_DATA)})
+    left_out = [name for names in matched.values() for name, ours in names.items() if not ours]
+    return _Compared(
+        name_of(study), Report("", findings=findings), checksum, report.settings.get("copied_from"), left_out
+    )
 
 
-def _is_simulated(report: Report) -> bool:
-    return SIMULATED_NOTE in report.methods
-
-
-def _material_note(first: _Findings, second: _Findings) -> str:
+def _material_note(first: _Compared, second: _Compared) -> str:
     if not (first.checksum and second.checksum):
-        return "The zip does not hold its study’s material, so whether both showed the same items is not known."
+        return "Whether both studies showed the same items is not known."
     if first.checksum == second.checksum:
         return "Both studies had the very same texts and items."
     return "The two studies’ texts or items differ, which may account for different results."

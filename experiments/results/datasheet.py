@@ -5,7 +5,7 @@ The keys and the options' labels are those of the form at nlp-heds.github.io. Th
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -18,15 +18,14 @@ from experiments.models import Study
 from experiments.phrases import speaking
 from experiments.results import methods
 from experiments.studies.description import material_sentences, task_sentences
-from experiments.studies.selectors import counted_trials, is_simulated, with_replies
-from reg_core.report import Column, Estimate, Headline, Report, Table, in_words, render, signature
+from experiments.studies.selectors import counted_trials, with_replies
+from reg_core.report import Caution, Column, Headline, Report, Table, in_words, render, signature
 from reg_core.version import VERSION
 from reg_core.wording import count
 
 _DESIGN = "heds-sample_evaluators_design-"
 _CRITERIA = "heds-criteria-criterion"
 _NOT_APPLICABLE = "N/A"
-_SIMULATED = "This study holds simulated responses, which a program gave in place of people."
 
 
 class Question(NamedTuple):
@@ -95,7 +94,7 @@ class Datasheet:
     study: Study
     design: Answers
     criteria: dict[str, Answers]  # by the criterion's name
-    is_simulated: bool
+    cautions: Sequence[Caution]
 
     @property
     def open_questions(self) -> list[str]:
@@ -125,9 +124,9 @@ class Datasheet:
         tables = [self._table(title, "", answers) for title, answers in parts.items()]
         still_open = dict.fromkeys(self.open_questions, "Open")
         tables.append(self._table("Open questions", "These are for the researcher to answer.", still_open))
-        sentences = [_SIMULATED if self.is_simulated else "", "The answers are written from the study’s data."]
+        headline = Headline(["The answers are written from the study’s data."])
         title = f"Human Evaluation Datasheet (HEDS 3.0): {self.study.slug}"
-        return Report(title, tables, headline=Headline(sentences))
+        return Report(title, tables, headline=headline, cautions=self.cautions)
 
     def _table(self, title: str, reading: str, answers: Answers) -> Table:
         columns = [Column("number", "No."), Column("question", "Question"), Column("answer", "Answer")]
@@ -137,17 +136,22 @@ class Datasheet:
 
 def datasheet_of(study: Study, report: Report) -> Datasheet:
     """`report` is the study's, as of the same moment."""
-    happened = set(methods.study_methods(study))
+    happened = {*methods.study_methods(study), *(caution.text for caution in report.cautions)}
     analysis = " ".join(sentence for sentence in report.methods if sentence not in happened)
     with speaking(study.language, study.phrases):
         asked = analysis_of(study).criteria()
     criteria = {each.name: _about_criterion(study, each, report, analysis) for each in asked}
-    return Datasheet(study, _about_design(study), criteria, is_simulated(study))
+    return Datasheet(study, _about_design(study, report.cautions), criteria, report.cautions)
 
 
-def _about_design(study: Study) -> Answers:
-    trials, warning = counted_trials(study), [_SIMULATED] if is_simulated(study) else []
-    collected = [*warning, _collection(study), *material_sentences(study), *methods.coverage_sentences(study)]
+def _about_design(study: Study, cautions: Sequence[Caution]) -> Answers:
+    trials, warning = counted_trials(study), [caution.text for caution in cautions if caution.kind == "simulated"]
+    collected = [
+        *(caution.text for caution in cautions),
+        _collection(study),
+        *material_sentences(study),
+        *methods.coverage_sentences(study),
+    ]
     answers = {
         "3.1.1": _outputs_evaluated(study),
         "3.2.1": str(trials.values("participant").distinct().count()),
@@ -201,7 +205,7 @@ def _replies(study: Study) -> Iterator[str]:
 
 def _about_criterion(study: Study, criterion: Criterion, report: Report, analysis: str) -> Answers:
     has_scale = bool(criterion.values)
-    main = next((table for table in report.tables if table.slug == report.headline.table), report.tables[0])
+    main = report.main_table
     measure, score = _agreement(criterion, report)
     return {
         "4.2.2": "2. Relative" if criterion.elicitation == Elicitation.RANKING else "1. Absolute",
@@ -216,16 +220,15 @@ def _about_criterion(study: Study, criterion: Criterion, report: Report, analysi
         "4.3.9": f"{main.title}. {main.reading}",
         "4.3.10": analysis or "None",
         "4.3.11.1": measure,
-        "4.3.11.2": f"{score}, on simulated responses" if is_simulated(study) and criterion.agreement else score,
+        "4.3.11.2": score,
         "4.3.12.1": "IntraAA not assessed",
         "4.3.12.2": "IntraAA not assessed",
     }
 
 
 def _agreement(criterion: Criterion, report: Report) -> tuple[str, str]:
-    if not (agreement := criterion.agreement):
+    if not (agreement := report.findings and report.findings.agreement_on(criterion.measure)):
         return "InterAA not assessed", "InterAA not assessed"
-    rows = next((table.rows for table in report.tables if table.slug == agreement.table), ())
-    cell = rows[agreement.row][agreement.column] if agreement.row < len(rows) else Estimate(None, reason="no answers")
-    assert isinstance(cell, Estimate)
-    return agreement.measure, f"Undefined ({cell.reason})" if cell.value is None else in_words(cell)
+    estimate = agreement.estimate
+    score = f"Undefined ({estimate.reason})" if estimate.value is None else in_words(estimate)
+    return agreement.coefficient, score + (", on simulated responses" if report.has_caution("simulated") else "")

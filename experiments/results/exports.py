@@ -13,12 +13,13 @@ from experiments.kinds import analysis_of
 from experiments.kinds.base.analysis import Analysis, responses_of
 from experiments.models import Participant, Study, Wording
 from experiments.studies.rules import flags_of, has_right_answers, with_flags
-from experiments.studies.selectors import answered_texts, answered_trials, is_simulated, with_replies
+from experiments.studies.selectors import answer_cautions, answered_texts, answered_trials, is_simulated, with_replies
 from experiments.studies.wording import versions_shown
 from reg_core.corpus import Text, outermost
 from reg_core.errors import InputError
 from reg_core.formats.spreadsheet import csv_lines
 from reg_core.positions import positions
+from reg_core.report import with_cautions
 
 _FORMAT_VERSION = 1
 _PEOPLE = (
@@ -53,7 +54,9 @@ def answer_rows(study: Study, with_ids: bool = False) -> Iterator[Sequence[Any]]
 
 
 def answers_csv(study: Study, with_ids: bool = False) -> Iterator[str]:
-    return _versioned_csv(answer_header(study, with_ids), answer_rows(study, with_ids))
+    return _versioned_csv(
+        *with_cautions(answer_header(study, with_ids), answer_rows(study, with_ids), answer_cautions(study))
+    )
 
 
 def participants_csv(study: Study, with_ids: bool = False, is_public: bool = False) -> Iterator[str]:

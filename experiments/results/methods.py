@@ -18,7 +18,7 @@ from experiments.studies.description import (
 )
 from experiments.studies.platforms import id_parameter, platform_name
 from experiments.studies.rules import RESEARCHER, has_right_answers
-from experiments.studies.selectors import SIMULATED_NOTE, counted_trials, is_simulated
+from experiments.studies.selectors import counted_trials
 from experiments.studies.wording import variants
 from reg_core.wording import count, in_prose
 
@@ -26,7 +26,6 @@ from reg_core.wording import count, in_prose
 def study_methods(study: Study) -> list[str]:
     """All but the analysis, which the kind's report describes."""
     return [
-        *([SIMULATED_NOTE] if is_simulated(study) else []),
         *material_sentences(study),
         *shown_task_sentences(study),
         *recruitment_sentences(study),

@@ -20,7 +20,7 @@ from experiments.results.archive import files_to_repeat
 from experiments.results.datasheet import Datasheet, datasheet_of
 from experiments.results.methods import study_methods
 from experiments.results.people import people_report
-from experiments.studies.selectors import SIMULATED_NOTE, answered_trials, counted_trials, is_simulated, study_version
+from experiments.studies.selectors import answer_cautions, answered_trials, counted_trials, study_version
 from experiments.studies.settings import ENDINGS, settings_of
 from reg_core.formats import stream_texts
 from reg_core.report import BundleFile, Headline, Report
@@ -54,7 +54,7 @@ class StudySource(Source):
         if study.corpus_tables:
             report += Report.from_record(study.corpus_tables)
         report = replace(report + judges_report(study) + people, settings=self._settings(report))
-        return report.with_note(SIMULATED_NOTE) if is_simulated(study) and not self.project.simulated else report
+        return report.with_caution(*answer_cautions(study))
 
     def answers(self) -> Iterator[Sequence[Any]]:
         return exports.answer_rows(self.study)

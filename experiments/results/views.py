@@ -16,9 +16,8 @@ from experiments.kinds import analysis_of
 from experiments.models import Study
 from experiments.participants.payments import ids_to_approve, payments_csv
 from experiments.results import exports
-from experiments.results.archive import copy_notice, import_results, import_study, start_import_if_large
-from experiments.results.comparison import StudyComparison, address_of, comparable_with, name_of
-from experiments.results.forms import ImportForm, ZipForm
+from experiments.results.archive import copy_notice, import_study, start_import_if_large
+from experiments.results.forms import ImportForm
 from experiments.results.report import StudySource, current_datasheet
 from experiments.studies.services import holds_answers
 from experiments.studies.settings import as_toml
@@ -40,28 +39,6 @@ def results(request: HttpRequest, study: Study) -> HttpResponse:
 def datasheet(request: HttpRequest, study: Study) -> HttpResponse:
     sheet = current_datasheet(study) if holds_answers(study) else None
     return study_page(request, study, "results/datasheet.html", "Datasheet", report=sheet and sheet.as_report())
-
-
-@study_view
-def compare(request: HttpRequest, study: Study) -> HttpResponse:
-    form = ZipForm(posted(request), request.FILES or None)
-    if form.is_valid():
-        with errors_on(form, "file"):
-            upload = form.cleaned_data["file"]
-            if job := start_import_if_large(upload, study.project, signed_in(request), compared_with=study):
-                return redirect(job)
-            imported = import_results(upload, study)
-            return redirect(f"{request.path}?with={address_of(imported)}")
-    others = {address_of(other): other for other in comparable_with(study)}
-    chosen = request.GET.get("with") or next(iter(others), "")
-    if chosen and chosen not in others:
-        messages.info(request, "The study that you asked for has been deleted, or has no answers.")
-        return redirect(request.path)
-    shown = current_report(StudyComparison(study, others[chosen])) if chosen and holds_answers(study) else None
-    names = {address: name_of(other) for address, other in others.items()}
-    return study_page(
-        request, study, "results/compare.html", "Compare", shown=shown, others=names, chosen=chosen, form=form
-    )
 
 
 @once

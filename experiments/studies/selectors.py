@@ -1,5 +1,7 @@
 """Studies as the rest of regweb reads them."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterable
 
 from django.db.models import Aggregate, Count, Exists, OuterRef, Q, QuerySet, Subquery, Sum
@@ -11,9 +13,13 @@ from experiments.design.table import split_question
 from experiments.kinds import KINDS, analysis_of
 from experiments.models import Page, Participant, Study, StudyText
 from experiments.models.participants import Participants
+from experiments.versions import trained_caution
 from reg_core.corpus import Text
+from reg_core.report import Caution
 
 SIMULATED_NOTE = "This study holds simulated answers."
+# Studies from before 0.3.0 marked no version as trained, and kept only this note.
+_EARLIER_TRAINED_NOTE = re.compile(r"“.+” was trained on [\d,]+ of the study’s [\d,]+ texts, which flatters it\.")
 
 
 def counted_studies(project: Project) -> QuerySet[Study]:
@@ -99,3 +105,18 @@ def drafts_naming(project: Project, system: str) -> list[Study]:
     """The drafts that would need this system to draw their material again."""
     drafts = project.studies.filter(state=Study.State.DRAFT, columns=[]).order_by("pk")
     return [study for study in drafts if system in study.kind_settings.get("systems", ())]
+
+
+def answer_cautions(study: Study) -> list[Caution]:
+    """What every view of the study's answers has to say. The sample project has a caution of its own."""
+    learned = defaultdict(set)
+    for text, versions in study.stimuli.order_by("pk").values_list("text", "versions").iterator(2000):
+        for version in versions:
+            if version.get("trained"):
+                learned[version["system"]].add(text)
+    cautions = [trained_caution(system, len(texts), study.sampled.count()) for system, texts in learned.items()]
+    if not cautions:
+        cautions = [Caution(kind="trained", text=note) for note in filter(_EARLIER_TRAINED_NOTE.fullmatch, study.notes)]
+    if is_simulated(study) and not study.project.simulated:
+        cautions.append(Caution(kind="simulated", text=SIMULATED_NOTE))
+    return cautions

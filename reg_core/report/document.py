@@ -66,6 +66,11 @@ class Report:
     def methods_paragraph(self) -> str:
         return " ".join(self.methods)
 
+    @property
+    def main_table(self) -> Table:
+        """Raises IndexError if the report has no tables."""
+        return next((table for table in self.tables if table.slug == self.headline.table), self.tables[0])
+
     def table(self, slug: str) -> Table:
         """Raises KeyError if the report has no such table."""
         return {table.slug: table for table in self.tables}[slug]

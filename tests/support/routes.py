@@ -29,7 +29,7 @@ AUDIENCES = {
         copy-study redraw-study study-phrases study-coding
         preview-study study-texts study-text study-people study-person reinstate-participant
         erase-participant study-results study-file api-studies api-study api-open-study api-pause-study
-        study-datasheet compare-study import-study
+        study-datasheet compare-study compare-answers compare-paper match-names import-study
         api-close-study api-copy-study api-responses api-participants api-participant api-exclusion
         judges judge judge-answers delete-judge api-judges api-judge-plan api-judge
         systems train upload-model upload-output download-slots split-gold profiles model download-model delete-model
@@ -77,6 +77,7 @@ class AddressBook:
             "extension": "csv",
             "part": "span-agreement",
             "texts": "gold",
+            "other": "elsewhere",
             "name": "answers.csv",
         }
         self._own = {

@@ -18,10 +18,11 @@ class _ListField(forms.CharField):
 class AnswersForm(forms.Form):
     file = forms.FileField(widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx"}))
 
-    def __init__(self, analysis: FileAnalysis, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, analysis: FileAnalysis | None, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.analysis = analysis
-        self.fields |= {option.name: _field(option) for option in analysis.options if option.label}
+        options = analysis.options if analysis else ()
+        self.fields |= {option.name: _field(option) for option in options if option.label}
         self.fields["encoding"] = encoding_field()
 
     def options(self) -> dict[str, Any]:

@@ -34,7 +34,7 @@ def analyse(request: HttpRequest, kind: str) -> HttpResponse:
     form = AnswersForm(FILE_ANALYSES[kind], posted(request), request.FILES or None)
     if form.is_valid():
         file = form.cleaned_data["file"]
-        label, folder = f"{form.analysis.title} in {file.name}", store_uploads(None, [file])
+        label, folder = f"{FILE_ANALYSES[kind].title} in {file.name}", store_uploads(None, [file])
         job = jobs.start(analyse_upload, label, None, user, kind=kind, folder=folder, options=form.options())
         return redirect(job)
     return render(request, "reports/analyse.html", {"form": form})

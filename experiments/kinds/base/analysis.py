@@ -62,15 +62,6 @@ class Elicitation(Enum):
     TASK = "9. Task performance measurements"
 
 
-class Agreement(NamedTuple):
-    """A measure of agreement between participants, and the cell of the study's report that holds it."""
-
-    measure: str
-    table: str
-    column: str = "alpha"
-    row: int = 0
-
-
 class Criterion(NamedTuple):
     """What a study measures, in the terms of the Human Evaluation Datasheet."""
 
@@ -78,7 +69,7 @@ class Criterion(NamedTuple):
     question: str  # word for word as each page asks it
     elicitation: Elicitation
     values: Sequence[str] = ()  # the possible answers, if they are the same for every item
-    agreement: Agreement | None = None
+    measure: str = ""  # its name in the findings, if it is one of several
 
 
 class Analysis(ABC, Generic[K]):
@@ -102,7 +93,7 @@ class Analysis(ABC, Generic[K]):
 
     @abstractmethod
     def report(self, answers: "pd.DataFrame") -> Report:
-        """The tables, from a `frame` of the answers that count."""
+        """The findings and their tables, from a `frame` of the answers that count."""
 
     @property
     def primary(self) -> Primary | None:

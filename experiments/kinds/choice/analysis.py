@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from annotate.base.forms import errors_on, posted
-from experiments.kinds.base.analysis import Agreement, Criterion, Elicitation, Response
+from experiments.kinds.base.analysis import Criterion, Elicitation, Response
 from experiments.kinds.base.settings import LinesField
 from experiments.kinds.base.slots import SlotsAnalysis
 from experiments.kinds.choice.kind import Choice
@@ -40,8 +40,7 @@ class ChoiceAnalysis(SlotsAnalysis[Choice]):
     def criteria(self) -> list[Criterion]:
         criterion = self.study.criterion
         question = f"{say('Choose the best words for each gap.')} {say('Consider {criterion}.', criterion=criterion)}"
-        agreement = Agreement("Krippendorff’s alpha on the expression chosen", "choice-alpha", "expression")
-        return [Criterion(criterion, question, Elicitation.EDITING, agreement=agreement)]
+        return [Criterion(criterion, question, Elicitation.EDITING)]
 
     def report(self, answers: "pd.DataFrame") -> Report:
         return stats.choice_report(answers, data=self.study.slug)

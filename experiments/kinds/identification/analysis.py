@@ -43,7 +43,7 @@ class IdentificationAnalysis(Analysis[Identification]):
         if len(answers) and (answers := answers[answers["entity"] != ""]).empty:
             return Report("")  # no answer is right or wrong
         picked = answers["answer"].where(answers["answer"] != CANNOT_TELL, "")
-        return stats.identification_report(answers.assign(answer=picked), data=self.study.slug)
+        return stats.identification_report(answers.assign(answer=picked), primary=self.primary, data=self.study.slug)
 
     def power(self, participants: int, per_item: float) -> Power:
         from reg_core.stats.power import Spread, detectable_difference

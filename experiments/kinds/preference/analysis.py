@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from django.db.models import Count
 from django.http import HttpRequest
 
-from experiments.kinds.base.analysis import Agreement, Analysis, Criterion, Elicitation, Power, Response, counted_on
+from experiments.kinds.base.analysis import Analysis, Criterion, Elicitation, Power, Response, counted_on
 from experiments.kinds.base.display import shown, sources_of
 from experiments.kinds.base.task import Answer
 from experiments.kinds.preference.kind import Preference
@@ -44,13 +44,14 @@ class PreferenceAnalysis(Analysis[Preference]):
         criterion = self.study.criterion
         question = f"{say('Which version reads better?')} {say('Consider {criterion}.', criterion=criterion)}"
         values = list(verdicts(self.kind.forced_choice).values())
-        agreement = Agreement("Krippendorff’s alpha on the system preferred", "participant-agreement")
-        return [Criterion(criterion, question, Elicitation.RANKING, values, agreement)]
+        return [Criterion(criterion, question, Elicitation.RANKING, values)]
 
     def report(self, answers: "pd.DataFrame") -> Report:
-        winners = answers["side"].replace("", TIE).mask(answers["status"] == IDENTICAL, IDENTICAL)
+        # From the answer, since the exports of the first release have no side.
+        sides = answers["answer"].eq(answers["left"]).map({True: "left", False: "right"})
+        winners = sides.mask(answers["answer"] == TIE, TIE).mask(answers["status"] == IDENTICAL, IDENTICAL)
         judged = answers[["left", "right", "text", "item", "participant", "subdomain", "role"]]
-        return stats.preference_report(judged.assign(winner=winners), data=self.study.slug)
+        return stats.preference_report(judged.assign(winner=winners), primary=self.primary, data=self.study.slug)
 
     def detectable(self, participants: int, per_item: float) -> float | None:
         """The share that a system must win, in the pair with the fewest texts."""

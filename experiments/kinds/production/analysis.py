@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from annotate.models import Document
-from experiments.kinds.base.analysis import Agreement, Criterion, Elicitation, Response
+from experiments.kinds.base.analysis import Criterion, Elicitation, Response
 from experiments.kinds.base.slots import SlotsAnalysis
 from experiments.kinds.production.coding import Coder
 from experiments.kinds.production.coding_page import coding_page
@@ -53,8 +53,7 @@ class ProductionAnalysis(SlotsAnalysis[Production]):
     def criteria(self) -> list[Criterion]:
         criterion = self.study.criterion
         question = f"{say('Type the words that you would use.')} {say('Consider {criterion}.', criterion=criterion)}"
-        agreement = Agreement("Krippendorff’s alpha on the form written", "form-agreement")
-        return [Criterion(criterion, question, Elicitation.EDITING, agreement=agreement)]
+        return [Criterion(criterion, question, Elicitation.EDITING)]
 
     def report(self, answers: "pd.DataFrame") -> Report:
         report = stats.production_report(answers, data=self.study.slug)

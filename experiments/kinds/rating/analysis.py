@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.http import HttpRequest
 
-from experiments.kinds.base.analysis import Agreement, Analysis, Criterion, Elicitation, Power, Response, counted_on
+from experiments.kinds.base.analysis import Analysis, Criterion, Elicitation, Power, Response, counted_on
 from experiments.kinds.base.display import sources_of
 from experiments.kinds.base.task import Answer
 from experiments.kinds.rating.kind import Rating
@@ -30,11 +30,6 @@ class RatingAnalysis(Analysis[Rating]):
         ratings, [version] = response.answer["ratings"], response.stimulus.versions
         return ((None, ratings[scale["name"]], version["system"], scale["name"]) for scale in self.kind.scales)
 
-    def by_passage(self, answers: "pd.DataFrame") -> "pd.DataFrame":
-        """A `frame` as `reg_core.stats` takes it: a row for each person and passage, and a column for each scale."""
-        wide = answers.pivot(index=["participant", "text", "system"], columns="scale", values="answer")
-        return wide.reindex(columns=[scale["name"] for scale in self.kind.scales]).reset_index()
-
     def criteria(self) -> list[Criterion]:
         return [
             Criterion(
@@ -42,14 +37,16 @@ class RatingAnalysis(Analysis[Rating]):
                 as_shown(scale["question"]),
                 Elicitation.RATING,
                 [f"{point} {as_shown(label)}".strip() for point, label in enumerate(point_labels(scale), 1)],
-                Agreement("Krippendorff’s ordinal alpha", "rating-agreement", row=row),
+                scale["name"],
             )
-            for row, scale in enumerate(self.kind.scales)
+            for scale in self.kind.scales
         ]
 
     def report(self, answers: "pd.DataFrame") -> Report:
         points = {scale["name"]: scale["points"] for scale in self.kind.scales}
-        return stats.rating_report(self.by_passage(answers), list(points), points=points, data=self.study.slug)
+        return stats.rating_report(
+            answers.rename(columns={"answer": "rating"}), points=points, primary=self.primary, data=self.study.slug
+        )
 
     def power(self, participants: int, per_item: float) -> Power:
         return rating_power(self.kind, participants, per_item)

@@ -207,7 +207,7 @@ def _agreement(judged: pd.DataFrame, analysis: Analysis) -> tuple[list[Agreement
         estimates = dict.fromkeys(estimates, Estimate(None, reason="one participant"))
     sizes = np.bincount(items)
     shared = {"items": int((sizes > 1).sum()), "answers": int(sizes[sizes > 1].sum())}
-    names = {"alpha": "Krippendorff's alpha", "observed": "Raw agreement"}
+    names = {"alpha": "Krippendorff's alpha on the system preferred", "observed": "Raw agreement"}
     agreement = [
         Agreement(measure=DECIDED.name, coefficient=names[key], estimate=estimates[key], **shared) for key in names
     ]

@@ -16,7 +16,9 @@ from experiments.kinds.base.systems import ComparingKind
 from experiments.kinds.base.task import Problem, Task
 from experiments.models import Stimulus, Study
 from experiments.participants.simulation import fill
-from reg_core.report import Column, Report, Table
+from experiments.studies.services import copy_study, open_study
+from reg_core.report import Column, Findings, Measure, Report, Score, Table
+from reg_core.stats.inference import Sample
 from tests.support.studies import Visitor, as_sent, person
 from tests.support.texts import invented_texts
 
@@ -73,9 +75,15 @@ class BestAnalysis(Analysis):
         yield None, response.answer["best"], response.answer["position"]
 
     def report(self, answers):
-        rows = [{"system": name, "picks": picks} for name, picks in Counter(answers["answer"]).most_common()]
-        columns = (Column("system", "System"), Column("picks", "Picks", "count"))
-        return Report("", [Table(slug="picks", title="Picks", reading="", columns=columns, rows=rows, signature="")])
+        sample, picks = Sample(answers["text"]), Counter(answers["answer"]).most_common()
+        best = Measure(name="best", scale="share", lowest=0, highest=1)
+        scores = [
+            Score(measure="best", levels={"system": name}, estimate=sample.share(answers["answer"] == name), n=n)
+            for name, n in picks
+        ]
+        rows = [{"system": score.name, "picks": score.n} for score in scores]
+        table = Table("picks", "Picks", "", (Column("system", "System"), Column("picks", "Picks", "count")), rows)
+        return Report("", [table], findings=Findings(analysis="best", measures=[best], scores=scores))
 
 
 @pytest.fixture(autouse=True)
@@ -127,3 +135,7 @@ def test_a_toy_kind_goes_through_builder_participant_export_and_report(client_fo
     assert picks >= 4 and tables[0]["rows"][0] == {"system": "original", "picks": picks}
     assert "Picks" in client.get(f"{pages}results/").text
     assert "original: " in client.get(f"{pages}texts/{study.sampled.first().pk}/").text
+
+    open_study(copy := copy_study(study))
+    fill(copy, random.Random(2), lambda shown: "original")
+    assert "“best” for original is 9" in client.get(f"{pages}compare/").text

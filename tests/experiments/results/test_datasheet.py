@@ -33,7 +33,7 @@ def test_a_rating_studys_sheet_has_the_forms_keys_and_a_value_for_each_scale(pro
     assert (
         "We excluded 1 participant" in sheet[f"{DESIGN}experimental_design-quality_assurance-description"]["data"][""]
     )
-    assert "simulated responses" in sheet[f"{DESIGN}evaluators-recruitment_method"]["data"][""]
+    assert "simulated answers" in sheet[f"{DESIGN}evaluators-recruitment_method"]["data"][""]
     assert sheet[f"{RESPONSE}size_of_scale"]["data"] == {"Fluency": "7", "Tone": "3"}
     assert sheet[f"{RESPONSE}list_or_range"]["data"]["Tone"] == "1 Rude; 2 Plain; 3 Polite"
     assert sheet[f"{RESPONSE}verbatim_question"]["data"]["Tone"] == tone["question"]
@@ -47,7 +47,7 @@ def test_a_rating_studys_sheet_has_the_forms_keys_and_a_value_for_each_scale(pro
     assert sheet[f"{RESPONSE}effect_size_method"]["data"]["Tone"].count("Holm") == 1
 
     markdown = (tmp_path / "sheet.md").read_text("utf-8")
-    assert "simulated responses" in markdown.split("##")[0] and r"Is it \<b\>polite\</b\> \| kind?" in markdown
+    assert "simulated answers" in markdown.split("##")[0] and r"Is it \<b\>polite\</b\> \| kind?" in markdown
     assert "Which ethics committee approved the study | Open" in markdown.split("## Open questions")[1]
     with pytest.raises(InputError, match="--datasheet goes to"):
         regweb("study", "export", "pilot", "--datasheet", "--out", tmp_path / "sheet.csv")

@@ -58,7 +58,9 @@ def test_a_zip_gives_the_same_study_where_its_texts_are_unknown(client_for, rese
     assert "No answers yet" in client.get(f"{COPY}compare/").text
     fill(copy, random.Random(2))
     page = client.get(f"{COPY}compare/").text
-    assert "CV*" in page and "the very same texts and items" in page and "pilot (zip) holds simulated" in page
+    assert (
+        "CV*" in page and "the very same texts and items" in page and "pilot (zip): This study holds simulated" in page
+    )
 
 
 def test_an_imported_draft_keeps_its_material_when_it_asks_more_people(client_for, researcher, project, elsewhere):
