@@ -27,7 +27,7 @@ def test_a_rating_studys_sheet_has_the_forms_keys_and_a_value_for_each_scale(pro
         regweb("study", "export", "pilot", "--datasheet", "--out", tmp_path / name)
 
     sheet = json.loads((tmp_path / "sheet.json").read_text("utf-8"))
-    assert sheet["heds-criteria-criterion"] == {"data": {}, "control": {"Fluency": True, "Tone": False}}
+    assert sheet["heds-criteria-criterion"] == {"data": {}, "text": {}, "control": {"Fluency": True, "Tone": False}}
     assert sheet[f"{DESIGN}sample-number_of_system_outputs"] == {"data": {"": "3"}}
     assert sheet[f"{DESIGN}evaluators-number_of_evaluators"] == {"data": {"": "3"}}  # of four
     assert (

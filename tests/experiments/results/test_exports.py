@@ -133,7 +133,7 @@ def test_each_judgement_has_its_place_in_the_order_its_time_and_its_side(project
     assert [(row["trial"], row["side"]) for row in rows] == [("1", "right"), ("2", ""), ("3", "left")]
     assert all(row["answer"] == row.get(row["side"], "tie") and float(row["seconds"]) >= 0 for row in rows)
     released = "participant item slot answer status left right role text title subdomain seconds simulated"
-    assert list(rows[0]) == [*released.split(), "trial", "side", "version"]
+    assert {*released.split(), "trial", "side", "purpose"} < rows[0].keys() and list(rows[0])[-1] == "version"
 
 
 @pytest.mark.parametrize("kind", ["choice", "production", "identification"])

@@ -38,9 +38,9 @@ def test_a_form_from_before_the_opening_cannot_change_frozen_settings_and_says_s
     study = draft_study(project)
     form = form_at(client, f"{PAGES}settings/")
     services.open_study(study)
-    page = client.post(f"{PAGES}settings/", form | {"per_item": 9, "title": "New"}, follow=True).text
+    page = client.post(f"{PAGES}settings/", form | {"per_participant": 9, "title": "New"}, follow=True).text
     assert "so nothing was saved" in page and "settings are saved" not in page
-    assert Study.objects.values_list("per_item", "title").get() == (3, study.title)
+    assert Study.objects.values_list("per_participant", "title").get() == (3, study.title)
     assert "settings are saved" in client.post(f"{PAGES}settings/", form | {"title": "New"}, follow=True).text
 
 
@@ -88,8 +88,10 @@ def test_excluding_or_undoing_twice_says_that_nothing_changed(client, project):
     assert "they are not excluded" in client.post(f"{page}reinstate/", follow=True).text
 
 
-def test_a_copy_warns_of_the_old_completion_code(project):
+def test_a_copy_has_no_completion_code_and_warns_if_it_is_given_the_old_one(project):
     copy = services.copy_study(opened_study(project, recruitment="prolific", on_completed="OLD"))
+    assert copy.on_completed == ""
+    services.change_study(copy, {"on_completed": "OLD"})
     assert "same completion code or address as “pilot”" in cautions(copy)[-1]
     services.change_study(copy, {"on_completed": "NEW"})
     assert "completion code" not in " ".join(cautions(copy))

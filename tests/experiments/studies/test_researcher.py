@@ -29,13 +29,13 @@ def client(client_for, researcher):
     return client_for(researcher)
 
 
-@pytest.mark.parametrize("way", ["choice", "preference", "passages"])
+@pytest.mark.parametrize("way", ["choice", "preference", "preference-table"])
 def test_the_builder_works_as_it_comes_and_saving_it_again_changes_nothing(client, project, way):
     import_texts(project, invented_texts(6))
     address = f"/p/pilot-corpus/new-study/{way}/"
     table = (
         {"passages": SimpleUploadedFile("t.csv", b"item,system,text\n1,a,One.\n1,b,Two.\n")}
-        if way == "passages"
+        if way == "preference-table"
         else {}
     )
     client.post(address, as_sent(client.get(address).context["form"]) | table)
@@ -45,7 +45,7 @@ def test_the_builder_works_as_it_comes_and_saving_it_again_changes_nothing(clien
         assert client.post(settings, as_sent(client.get(settings).context["form"])).status_code == 302
         assert as_toml(Study.objects.get()) == before
         client.post(f"{study.get_absolute_url()}open/")
-    assert "per_item" not in client.get(settings).context["form"].fields
+    assert "per_participant" not in client.get(settings).context["form"].fields
 
 
 def test_the_builder_shows_a_refusal_beside_its_setting(client, project):
@@ -120,7 +120,7 @@ def test_the_api_runs_a_study_from_draft_to_deletion(client, project):
     assert client.patch(f"{API}pilot/", created.json() | {"title": "Pairs"}, JSON).json()["title"] == "Pairs"
     assert client.post(f"{API}pilot/close/").status_code == 400
     assert client.post(f"{API}pilot/open/").json()["link"] == "http://testserver/s/pilot/"
-    assert "frozen" in client.patch(f"{API}pilot/", {"per_item": 2}, JSON).json()["detail"]
+    assert "frozen" in client.patch(f"{API}pilot/", {"per_participant": 2}, JSON).json()["detail"]
 
     who = play(Study.objects.get(), random.Random(1), decide=lambda first, second: "original")
     person = f"{API}pilot/participants/{who}/"
