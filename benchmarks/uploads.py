@@ -109,6 +109,9 @@ def cases() -> Iterator[tuple[str, str, dict[str, str], Files]]:
         {},
         {"file": ("a.toml", STUDY + b"texts=[" + b"[]," * (SMALL // 3) + b"]")},
     )
+    keys = b"".join(b"k%d=1\n" % number for number in range(SMALL // 12))
+    headers = b"".join(b"[t%d]\n" % number for number in range(149_000))
+    yield "study file: keys and tables", path, {}, {"file": ("a.toml", STUDY + keys + headers)}
     tables = {
         "199 MB": largest,
         "10 MB of short rows": ("a.csv", table(SMALL, 0)),

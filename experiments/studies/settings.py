@@ -29,6 +29,18 @@ _EDITABLE_WHEN_OPEN = (
 )
 _FORMAT_VERSION = 1
 _MAX_QUESTIONS = 50
+# tomllib takes a kilobyte for each table, and far more for each part of a long dotted key.
+_MAX_TOML_BRACKETS, _MAX_TOML_DOTS = 150_000, 2_000
+_TOML_TEXT = re.compile(
+    r"""
+      "{3} (?: \\[\s\S] | [^\\"] | "(?!"") )*+ "*
+    | '{3} (?: [^'] | '(?!'') )*+ '*
+    | " (?: \\. | [^\\"\n] )*+ "?
+    | ' [^'\n]*+ '?
+    | \# .*
+    """,
+    re.VERBOSE,
+)
 
 
 class ScreeningSerializer(serializers.Serializer[None]):
@@ -149,8 +161,12 @@ def as_toml(study: Study) -> str:
 
 
 def read_toml(content: bytes) -> dict[str, Any]:
+    source = decode(content, "utf-8")
+    syntax = _TOML_TEXT.sub("", source)
+    if syntax.count("[") + syntax.count("{") > _MAX_TOML_BRACKETS or syntax.count(".") > _MAX_TOML_DOTS:
+        raise InputError("the file holds more lists and tables than any study needs")
     try:
-        settings = tomllib.loads(decode(content, "utf-8"))
+        settings = tomllib.loads(source)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"this is not valid TOML: {error}") from None
     settings = {key.lower(): value for key, value in settings.items()}
