@@ -22,8 +22,9 @@ def aligned(versions: Sequence[Text]) -> list[Text]:
     entities = {main.id: main}
     given = {entity.id: entity.name for entity, mentions in versions[0].chains().items() if not mentions}
     relabelled: list[Text] = []
+    title_subject = None
     for text in versions:
-        own, ids = text.entities_by_id(), partners(relabelled, text)
+        own, ids = text.entities_by_id(), _partners(relabelled, text, title_subject)
         # An entity that shares no span may still be the main subject, or one that the first version only lists.
         unpaired = {key: key for key, entity in own.items() if given.get(key) == entity.name}
         unpaired[text.main_subject.id] = main.id
@@ -34,22 +35,27 @@ def aligned(versions: Sequence[Text]) -> list[Text]:
                 ids[key] = unpaired[key] if is_known else _free_id(key, entities)
                 taken.add(ids[key])
             entities.setdefault(ids[key], replace(entity, id=ids[key]))
+        if title_subject is None and text.mentions and _has_title_subject(text):
+            title_subject = ids[""]
         marks = tuple(replace(mention, entity=ids[mention.entity]) for mention in text.mentions)
-        listed = tuple(replace(entity, id=ids[entity.id]) for entity in text.entities)
-        relabelled.append(replace(text, mentions=marks, entities=listed))
+        relabelled.append(replace(text, mentions=marks))
     listed = tuple(entities.values())
     return [replace(text, entities=listed) for text in relabelled]
 
 
-def partners(earlier: Sequence[Text], text: Text) -> dict[str, str]:
-    """The earlier versions' entity for each of this one's that has one: one to one, sharing the most spans.
+def partners(first: Text, second: Text) -> dict[str, str]:
+    """The first version's entity for each of the second's that has one: one to one, sharing the most spans.
 
-    Ids and names count for nothing, except that "" is the subject of the title wherever both sides have it.
+    Ids and names count for nothing, except that "" is the subject of the title wherever both have it.
     """
-    fixed = {"": ""} if _has_title_subject(text) and any(map(_has_title_subject, earlier)) else {}
+    return _partners([first], second, "" if _has_title_subject(first) else None)
+
+
+def _partners(earlier: Sequence[Text], text: Text, title_subject: str | None) -> dict[str, str]:
+    fixed = {"": title_subject} if title_subject is not None and _has_title_subject(text) else {}
     owners = defaultdict(list)
     for mention in chain.from_iterable(version.mentions for version in earlier):
-        if mention.entity not in fixed:
+        if mention.entity not in fixed.values():
             owners[mention.start, mention.end].append(mention)
     shared: dict[tuple[str, str], float] = defaultdict(float)
     for mention in text.mentions:

@@ -1,13 +1,15 @@
-"""What a reviewer decides on: a text's gold, if it has any, and its annotators' versions."""
+"""What a reviewer decides on: a text's gold, if it has any, its annotators' versions and their doubts."""
 
 import json
 import zlib
 from dataclasses import dataclass
 
+from django.db.models import Q
+
 from annotate.base.accounts.names import display_name
 from annotate.models import Document, Place
 from annotate.review.merging import Versions
-from reg_core.corpus import Text
+from reg_core.corpus import Mention, Text
 from reg_core.entities import aligned
 
 
@@ -37,3 +39,22 @@ def material_of(document: Document) -> Material:
     gold, *others = aligned([start, *versions.values()])
     state = json.dumps([document.body, document.has_gold, document.gold, document.entities, rows], sort_keys=True)
     return Material(gold, others, zlib.crc32(state.encode()) + 1)
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """What an annotator has told the reviewer about a mark."""
+
+    annotator: str
+    mention: Mention
+    words: str
+
+
+def doubts_on(document: Document) -> list[Doubt]:
+    """From everyone who has finished or skipped the text, whether or not their marks count."""
+    handed_in = document.assignments.filter(Q(finished_at__isnull=False) | ~Q(skip_reason=""), place__isnull=False)
+    doubts = []
+    for username, marks in handed_in.order_by("pk").values_list("annotator__username", "mentions"):
+        text = document.as_text([mark for mark in marks if mark.get("unsure") or mark.get("comment")], entities=[])
+        doubts += [Doubt(display_name(username), mention, text.expression(mention)) for mention in text.mentions]
+    return doubts

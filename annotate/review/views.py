@@ -18,10 +18,9 @@ from annotate.base.once import once
 from annotate.models import Assignment, Document, Item, Project
 from annotate.review import queue, services
 from annotate.review.api import review_record
-from annotate.review.doubts import doubts_on
-from annotate.review.material import material_of
+from annotate.review.material import doubts_on, material_of
 from annotate.review.progress import by_annotator, by_subdomain, in_hand
-from annotate.workbench.scheme import scheme_context
+from annotate.workbench.guidelines import scheme_context
 
 _PAGE_SIZE = 50
 _LISTS = {

@@ -55,11 +55,13 @@ def practice_shortfall(project: Project) -> str:
 
 def _solution(assignment: Assignment) -> Record:
     """The gold's marks, with the annotator's own ids for their entities."""
-    _, gold = aligned([assignment.as_text(), assignment.document.as_text()])
+    gold = assignment.document.as_text()
+    if not assignment.project.every_entity:
+        main = gold.chains()[gold.main_subject]
+        return {"expected": [{"start": m.start, "end": m.end, "role": m.role} for m in main]}
+    _, gold = aligned([assignment.as_text(), gold])
     expected = [{"start": m.start, "end": m.end, "role": m.role, "entity": m.entity} for m in gold.mentions]
-    if assignment.project.every_entity:
-        return {"expected": expected, "entities": entity_records(gold.entities_by_id().values())}
-    return {"expected": [mark for mark in expected if mark.pop("entity") == gold.main_subject.id]}
+    return {"expected": expected, "entities": entity_records(gold.entities_by_id().values())}
 
 
 def _round(project: Project, annotator_id: int) -> QuerySet[Assignment]:

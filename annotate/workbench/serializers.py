@@ -6,8 +6,8 @@ from rest_framework import serializers
 
 from annotate.base.api.marks import EntitiesField, MarksField
 from annotate.models import Assignment, Document, Place
+from annotate.workbench.guidelines import scheme_version
 from annotate.workbench.practice import practice_record
-from annotate.workbench.scheme import scheme_version
 from annotate.workbench.suggestions import undecided_suggestions
 from reg_core.corpus import direction_of
 from reg_core.languages import language_of

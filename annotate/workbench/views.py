@@ -11,8 +11,13 @@ from annotate.base.access import membership, researcher_view, signed_in
 from annotate.base.forms import errors_on, posted
 from annotate.base.once import once
 from annotate.models import Project
-from annotate.workbench.guidelines import guidelines_of, guidelines_version, set_guidelines
-from annotate.workbench.scheme import scheme_context, scheme_version
+from annotate.workbench.guidelines import (
+    guidelines_of,
+    guidelines_version,
+    scheme_context,
+    scheme_version,
+    set_guidelines,
+)
 from annotate.workbench.suggestions import train_detector
 from reg_core.limits import MAX_MARKS_PER_TEXT
 

@@ -43,7 +43,7 @@ def paired_keys(first: Text, second: Text) -> tuple[list[MarkKey], list[MarkKey]
     ours, theirs = ([mention.key for mention in text.mentions] for text in (first, second))
     if not any(entity for *_, entity in ours + theirs):
         return ours, theirs
-    ids = partners([first], second)
+    ids = partners(first, second)
     return ours, [(start, end, role, ids.get(entity, _NO_PARTNER + entity)) for start, end, role, entity in theirs]
 
 

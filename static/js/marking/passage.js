@@ -45,8 +45,11 @@ export class Passage {
   select(span, entity) {
     Object.assign(this, { selection: span, entity });
     if (entity) this.spans.forEach(({ owner }, index) => this.drawings[index].classList.toggle("in-chain", owner === entity));
-    this.spans.forEach((drawn, index) => isGap(drawn) && this.drawings[index].classList.toggle("chosen-gap", sameMark(drawn, span)));
-    const look = this.spans.some((drawn) => sameSpan(drawn, span)) ? "selected" : "selected bare";
+    const here = this.spans.filter((drawn) => sameSpan(drawn, span));
+    // Of several gaps in one place, the ring goes round the chosen one's tag.
+    const chosen = isGap(span) && here.length > 1 && here.find((drawn) => sameMark(drawn, span));
+    this.spans.forEach((drawn, index) => isGap(drawn) && this.drawings[index].classList.toggle("chosen-gap", drawn === chosen));
+    const look = chosen ? "selected unringed" : here.length ? "selected" : "selected bare";
     this.cursor.replaceChildren(...this.#boxes(span, look, 0));
   }
 

@@ -71,8 +71,9 @@ async function resume(record, key, unsent) {
   editor.isPaused = true;
   const draft = Outbox.fits(unsent, record) ? unsent : await carriedOver(unsent, record, urlOf(record.id));
   if (!draft) {
-    byId("news").textContent = "A researcher has corrected this text, and your unsent marks could not be moved. They are kept in this browser: reload the page.";
-    return;
+    drafts.drop(key);
+    byId("news").textContent = "This text has changed in a way that your unsent marks could not follow. These are your saved ones.";
+    return arrive(record);
   }
   arrive(record, draft.waiting);
   if (draft.news) byId("news").textContent = draft.news;

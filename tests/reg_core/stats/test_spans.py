@@ -235,7 +235,8 @@ def test_review_and_agreement_find_the_same_disagreement():
             if {mention.entity for mention in version.mentions} <= set(ids):
                 versions[place] = replace(version, entities=tuple(Entity(id, id) for id in ids))
         f1 = span_report(versions, resamples=0).findings.scores_of("F1")[0].estimate.value
-        assert disagreement([text.mentions for text in aligned(versions)], aligned=True) == pytest.approx(1 - f1)
+        _, *reviewed = aligned([chains("", ""), *versions])  # review starts from the unmarked text
+        assert disagreement([text.mentions for text in reviewed], aligned=True) == pytest.approx(1 - f1)
 
 
 def simulated_versions(random, texts):
