@@ -9,13 +9,13 @@ MAX_ZIPPED_FILES = 200_000  # each takes memory for as long as the import lasts
 # A workbook's strings cannot be read by the row, and each row leaves something behind in memory.
 MAX_WORKBOOK_ROWS = 200_000
 MAX_WORKBOOK_STRINGS = 300_000
-MAX_WORKBOOK_STRINGS_BYTES = 32 * 1024**2
+MAX_WORKBOOK_STRINGS_BYTES = 20 * 1024**2
 # Tables that are held whole. Of a table of answers, only the columns that are used stay in memory.
 MAX_TABLE_ROWS = 200_000
 MAX_TABLE_CELLS = 1_000_000
-MAX_TABLE_CHARACTERS = 40_000_000
+MAX_TABLE_CHARACTERS = 30_000_000
 MAX_ANSWERS_PER_FILE = 500_000
-MAX_ANSWER_CELLS = 5_000_000
+MAX_ANSWER_CHARACTERS = 10_000_000  # in its different cells
 MAX_TEXTS_PER_IMPORT = 1_000_000
 MAX_TEXT_LENGTH = 100_000
 MAX_MARKS_PER_TEXT = 2_000

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from functools import cache, partial
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -15,12 +15,13 @@ from reg_core import limits
 from reg_core.errors import InputError
 from reg_core.formats.labels import spelled_alike
 from reg_core.formats.scales import as_numbers, by_question
-from reg_core.formats.spreadsheet import Columns, MissingColumnsError, Row, checked_rows, column_key
+from reg_core.formats.spreadsheet import Columns, MissingColumnsError, Row, column_key, good_rows
 from reg_core.wording import count, left_out, listing
 
 Source = str | PathLike[str] | bytes
 
 _BREAKDOWNS = ("subdomain", "role")
+_NO_ANSWERS = {"participant", "text", "system", "item", "rater", "left", "right", "loser"}
 _SUMMARY_ROWS = ("total", "sum", "mean", "average")
 _ABOUT_PEOPLE = re.compile("participant|rater|annotator|worker|judge|respon(dent|seid)|subj|user|person|prolific|^pid$")
 _ROW_PER_RATING = "Make a row for each rating, as in “p1,t1,neural,4” under “participant,text,system,fluency”"
@@ -246,7 +247,7 @@ def _join_spellings(frame: pd.DataFrame, column: str, noun: str) -> list[str]:
 
 def _with_sides_as_winners(frame: pd.DataFrame, left: str, right: str) -> pd.DataFrame:
     """Some tools give the winner as the name of its column, and AlpacaEval gives a draw as 1.5."""
-    sides = {left.casefold(): "left", right.casefold(): "right", "1.5": "tie", "1,5": "tie"}
+    sides = {left.casefold(): "left", right.casefold(): "right", "1,0": "1", "2,0": "2", "1.5": "tie", "1,5": "tie"}
     is_system = (frame["winner"] == frame["left"]) | (frame["winner"] == frame["right"])
     words = frame["winner"].map(lambda word: sides.get(word.casefold(), word))
     return frame.assign(winner=frame["winner"].where(is_system, words))
@@ -276,7 +277,8 @@ def _read(
     if len({column.casefold() for column in core.values()}) < len(core):
         raise InputError(f"{', '.join(core)} must be different columns")
     named = {name: column.casefold() for name, column in {**core, **context}.items() if column}
-    table = _columns(source, list(dict.fromkeys(named.values())), optional, encoding)
+    answers_per_row = max(len(core.keys() - _NO_ANSWERS), 1)  # one for each scale
+    table = _columns(source, list(dict.fromkeys(named.values())), optional, encoding, answers_per_row)
     columns = {name: name for name in optional if name not in (named[key] for key in core)} | named
     return pd.DataFrame({name: table[column] for name, column in columns.items()})
 
@@ -284,15 +286,18 @@ def _read(
 def _columns(
     source: Source, required: Sequence[str], optional: Sequence[str], encoding: str, answers_per_row: int = 1
 ) -> pd.DataFrame:
-    composed = cache(partial(unicodedata.normalize, "NFC"))  # macOS writes accents apart; equal cells share memory
     columns: dict[str, list[str]] = {name: [] for name in (*required, *optional)}
+    composed: dict[str, str] = {}  # macOS writes accents apart; and equal cells share their memory
     numbers: list[int] = []
+    characters = 0
     for row in _rows(source, required, optional, encoding):
         numbers.append(row.number)
-        if len(numbers) * answers_per_row > limits.MAX_ANSWERS_PER_FILE:
-            raise InputError(f"the file has more than {limits.MAX_ANSWERS_PER_FILE:,} answers, which is the limit")
         for name, cells in columns.items():
-            cells.append(composed(row[name]))
+            if (cell := row[name]) not in composed:
+                composed[cell], characters = unicodedata.normalize("NFC", cell), characters + len(cell)
+            cells.append(composed[cell])
+        row.check_limit(len(numbers) * answers_per_row, limits.MAX_ANSWERS_PER_FILE, "answers")
+        row.check_limit(characters, limits.MAX_ANSWER_CHARACTERS, "characters in different names and labels")
     if not numbers:
         raise InputError("there are no rows under the header")
     return pd.DataFrame(columns, index=numbers, dtype=object)
@@ -302,5 +307,4 @@ def _rows(
     source: Source, required: Sequence[str], optional: Sequence[str], encoding: str
 ) -> Generator[Row, None, None]:
     source = source if isinstance(source, bytes) else Path(source)
-    columns = Columns(required, optional, {})
-    return checked_rows(source, columns, encoding, limits.MAX_ANSWERS_PER_FILE, limits.MAX_ANSWER_CELLS)
+    return good_rows(source, Columns(required, optional, {}), encoding)

@@ -11,8 +11,6 @@ from reg_core.formats import (
     corefud,
     grec_writing,
     json_files,
-    jsonl,
-    mention_table,
     tabular,
     webanno,
     webnlg_texts,
@@ -58,14 +56,14 @@ _WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 FORMATS = {
     each.name: each
     for each in (
-        Format("jsonl", "JSONL", ".jsonl", json_files.read, json_files.detect, jsonl.write),
+        Format("jsonl", "JSONL", ".jsonl", json_files.read, json_files.detect, json_files.write),
         Format("grec", "GREC XML", ".zip", xml_files.read, xml_files.detect, write_files=grec_writing.write_files),
         Format("xml", "GREC XML in one file", ".xml", xml_files.read, write=grec_writing.write_document),
         Format("csv", "CSV", ".csv", tabular.read, tabular.is_delimited, tabular.write),
         Format("brat", "brat", ".zip", brat.read, brat.detect, write_files=brat.write_files, has_several_files=True),
         Format("conllu", "CorefUD", ".conllu", corefud.read, corefud.detect, corefud.write),
         Format("conllu-files", "CorefUD, a file for each text and annotator", ".zip", write_files=corefud.write_files),
-        Format("mentions", "CSV with a row for each mention", ".csv", write=mention_table.write),
+        Format("mentions", "CSV with a row for each mention", ".csv", write=tabular.write_mentions),
         Format("xlsx", "Excel", ".xlsx", tabular.read, lambda file: file.suffix in _WORKBOOKS),
         Format("text", "Plain text", ".txt", tabular.read_plain, tabular.is_plain),
         Format("conll-2012", "CoNLL-2012", ".conll", conll_2012.read, conll_2012.detect),

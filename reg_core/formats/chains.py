@@ -72,8 +72,6 @@ def marked_text(
         listed = {entity["id"]: entity for entity in entity_records(text.entities)}
         record = record | {"entities": _entities(spans, text.body, listed | dict(entities or {}))}
     marks = list(_marks(spans, text, roles, remarks))
-    if any(not span.label for span in spans):
-        remarks.append("marks that have no role in the file were kept without one, and annotators can add it")
     yield from remarks
     yield read_text(record | {"mentions": marks}, roles)
 
@@ -112,6 +110,8 @@ def _coreference(links: Iterable[Link], remarks: list[str]) -> list[Link]:
     for link in links:
         if link.is_coreference:
             kept.append(link)
+        elif "bridg" in link.label.lower():
+            remarks.append("bridging links were not read")
         else:
             remarks.append(f"links labelled {link.label[:40]!r} were not read, as that is no word for coreference")
     return kept

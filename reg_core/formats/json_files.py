@@ -1,27 +1,26 @@
-"""JSON and JSONL files, whose records may be regweb's or another tool's."""
+"""JSON and JSONL files. Their records are another tool's, or regweb's own, which hold everything."""
 
+import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import fields, replace
 
-from reg_core.corpus import Text
+from reg_core.corpus import Mention, Text
 from reg_core.errors import InputError
-from reg_core.formats import jsonl, span_tools
-from reg_core.formats.base import Items, Problem, attempt
+from reg_core.formats import span_tools
+from reg_core.formats.base import VERSION, Items, Losses, Problem, attempt, check_version, stable_id
 from reg_core.formats.decoding import parse_json
 from reg_core.formats.files import Batch, File, in_several, split_named
 from reg_core.formats.json_stream import json_entries
-from reg_core.records import Record
+from reg_core.records import Record, read_text, text_record
 
 # A list, or one object laid out over several lines.
 _ONE_DOCUMENT = re.compile(r"\s*(\[|\{[ \t]*[\r\n])")
-_TOOLS: dict[str, tuple[Callable[[Record], bool], Callable[[Record, File], Iterator[Text | str]]]] = {
-    "jsonl": (jsonl.is_own, jsonl.read_record),
-    "label-studio": (span_tools.is_label_studio, span_tools.read_label_studio),
-    "prodigy": (span_tools.is_prodigy, span_tools.read_prodigy),
-    "doccano": (span_tools.is_doccano, span_tools.read_doccano),
-}
+_TEXT_KEYS = {"version", "roles", *(field.name for field in fields(Text))}
+_MARK_KEYS = {field.name for field in fields(Mention)}
+# Legal inside a JSON string, but scripts that use `splitlines` would break the line there.
+_LINE_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 
@@ -91,3 +90,44 @@ def _ids(file: File) -> list[str]:
     with suppress(InputError):  # reported when the file's own turn comes
         return [item.id for item in read(quiet, find_annotator=False) if isinstance(item, Text)]
     return []
+
+
+def _is_own(record: Record) -> bool:
+    match record:
+        case {"body": _} | {"mentions": _} | {"entities": [{"name": _}, *_]}:  # doccano calls its spans entities too
+            return True
+    return False
+
+
+def _read_own(record: Record, file: File) -> Iterator[Text | str]:
+    check_version(record.get("version"))
+    if "body" not in record and "text" in record:
+        rest = {key: value for key, value in record.items() if key not in ("text", "meta")}
+        if not isinstance(rest.get("id"), str) and not rest.get("title"):
+            rest.pop("id", None)  # a number beside a bare text is some tool's row number, which other files share
+        record = rest | span_tools.described(record["text"], record.get("meta"), rest)
+        record = {
+            key: value
+            for key, value in record.items()
+            if key in _TEXT_KEYS or key.lower() not in span_tools.METADATA_KEYS
+        }
+    if record.get("id") in (None, ""):
+        record = record | {"id": stable_id(str(record.get("title")), str(record.get("body")))}
+    yield read_text(record, file.roles)
+    unknown = {*record} - _TEXT_KEYS | {key for mark in record.get("mentions") or () for key in mark} - _MARK_KEYS
+    for key in sorted(unknown):
+        yield f"the key {key[:40]!r} was not read"
+
+
+def write(texts: Iterable[Text], losses: Losses) -> Iterator[bytes]:
+    for text in texts:
+        line = json.dumps(text_record(text) | {"version": VERSION}, ensure_ascii=False)
+        yield (line if line.isascii() else line.translate(_LINE_SEPARATORS)).encode() + b"\n"
+
+
+_TOOLS: dict[str, tuple[Callable[[Record], bool], Callable[[Record, File], Iterator[Text | str]]]] = {
+    "jsonl": (_is_own, _read_own),
+    "label-studio": (span_tools.is_label_studio, span_tools.read_label_studio),
+    "prodigy": (span_tools.is_prodigy, span_tools.read_prodigy),
+    "doccano": (span_tools.is_doccano, span_tools.read_doccano),
+}

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 import pandas as pd
 
+from reg_core import limits
 from reg_core.errors import InputError
 from reg_core.formats.decoding import parse_json
 
@@ -31,6 +32,8 @@ def by_question(cells: pd.Series) -> dict[str, pd.Series]:
     questions = list(dict.fromkeys(question for answer in answers.values() for question in answer))
     if len(questions) > _MAX_QUESTIONS:
         raise InputError(f"{cells.name} answers {len(questions):,} questions, and the limit is {_MAX_QUESTIONS}")
+    if len(questions) * len(cells) > limits.MAX_ANSWERS_PER_FILE:
+        raise InputError(f"the table has more than {limits.MAX_ANSWERS_PER_FILE:,} answers, which is the limit")
     columns = {}
     for question in questions:
         given = {cell: str(answer[question]) for cell, answer in answers.items() if answer.get(question) is not None}

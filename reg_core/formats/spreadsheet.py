@@ -53,6 +53,10 @@ class Row:
     def place(self) -> str:
         return f"sheet {self.sheet}, row {self.number}" if self.sheet else f"row {self.number}"
 
+    def check_limit(self, so_far: int, limit: int, unit: str) -> None:
+        if so_far > limit:
+            raise InputError(f"{self.place}: the table has more than {limit:,} {unit}, which is the limit")
+
 
 class MissingColumnsError(InputError):
     """No row has every required column. `header` is the row that comes nearest."""
@@ -82,25 +86,26 @@ def read_rows(
     Every cell stays text, and empty rows are left out. `aliases` gives other names for columns, as in
     `{"text": "body"}`. A malformed row raises `InputError`.
     """
-    columns = Columns(required, optional, aliases or {})
-    return list(checked_rows(source, columns, encoding, max_rows, limits.MAX_TABLE_CELLS, strip))
+    rows: list[Row] = []
+    cells = characters = 0
+    for row in good_rows(source, Columns(required, optional, aliases or {}), encoding, strip):
+        rows.append(row)
+        cells, characters = cells + len(row.cells), characters + sum(map(len, row.cells.values()))
+        row.check_limit(len(rows), max_rows, "rows")
+        row.check_limit(cells, limits.MAX_TABLE_CELLS, "cells")
+        row.check_limit(characters, limits.MAX_TABLE_CHARACTERS, "characters")
+    return rows
 
 
-def checked_rows(
-    source: Path | bytes, columns: "Columns", encoding: str, max_rows: int, max_cells: int, strip: bool = True
+def good_rows(
+    source: Path | bytes, columns: "Columns", encoding: str, strip: bool = True
 ) -> Generator[Row, None, None]:
-    """The rows of a table that is to be held in memory. Refuses a malformed row, and one past a limit."""
+    """As `read_rows`, a row at a time and without its limits."""
 
     def open_bytes() -> IO[bytes]:
         return io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
 
-    most = {"rows": max_rows, "cells": max_cells, "characters": limits.MAX_TABLE_CHARACTERS}
-    cells = characters = 0
-    for rows, row in enumerate(iter_rows(open_bytes, columns, encoding=encoding, strip=strip), 1):
-        cells, characters = cells + len(row.cells), characters + sum(map(len, row.cells.values()))
-        for (unit, limit), number in zip(most.items(), (rows, cells, characters), strict=True):
-            if number > limit:
-                raise InputError(f"{row.place}: the table has more than {limit:,} {unit}, which is the limit")
+    for row in iter_rows(open_bytes, columns, encoding=encoding, strip=strip):
         if row.fault:
             raise InputError(f"{row.place}: {row.fault}")
         yield row
@@ -109,7 +114,7 @@ def checked_rows(
 def iter_rows(
     open_bytes: Opener, columns: "Columns", *, encoding: str = "utf-8", strip: bool = True, every_sheet: bool = False
 ) -> Iterator[Row]:
-    """As `read_rows`, a row at a time. A malformed row comes with its `fault`."""
+    """A row at a time. A malformed row comes with its `fault`."""
     with open_bytes() as stream:
         start = stream.read(4)
     if start == b"\xd0\xcf\x11\xe0":

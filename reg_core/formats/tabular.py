@@ -3,17 +3,23 @@
 import json
 from collections.abc import Iterable, Iterator
 
-from reg_core.corpus import Text
+from reg_core.corpus import EMPTY, Text
 from reg_core.errors import InputError
 from reg_core.formats.base import VERSION, Items, Losses, Problem, attempt, check_version, stable_id, tidy
 from reg_core.formats.decoding import parse_json
 from reg_core.formats.files import Batch, File
 from reg_core.formats.spreadsheet import DELIMITERS, Columns, Row, csv_lines, iter_rows
+from reg_core.positions import Position, positions
 from reg_core.records import Record, read_text, text_record
 
 _TEXT_COLUMNS = ("id", "title", "subdomain", "body", "source", "split", "profile", "annotator", "language")
 _JSON_COLUMNS = ("mentions", "entities", "roles", "suggested", "empty_gold")
 _COLUMNS = (*_TEXT_COLUMNS[:-1], "mentions", "version", "language", *_JSON_COLUMNS[1:])  # later ones come last
+_MENTION_COLUMNS = (
+    *("text", "title", "subdomain", "split", "language", "annotator"),
+    *("mention", "start", "end", "expression", "type", "role", "entity", "entity_name", "main_subject"),
+    *Position._fields,
+)
 _EXCEL_CELL_LENGTH = 32_767
 
 
@@ -93,3 +99,24 @@ def _row(text: Text, losses: Losses) -> list[str]:
     overlong = sum(len(cell) > _EXCEL_CELL_LENGTH for cell in cells)
     losses.add("more than 32,767 characters a cell once Excel saves it, which would cut", "cell", overlong)
     return cells
+
+
+def write_mentions(texts: Iterable[Text], losses: Losses) -> Iterator[bytes]:
+    """A row for each mention, for R and the like. It is written but not read."""
+    for line in csv_lines(_MENTION_COLUMNS, (row for text in texts for row in _mention_rows(text, losses))):
+        yield line.encode()
+
+
+def _mention_rows(text: Text, losses: Losses) -> Iterator[list[object]]:
+    losses.add("a text without marks, and leaves out", "text", not text.mentions)
+    about = [text.id, text.title, text.subdomain, text.split, text.language, text.annotator]
+    entities = text.entities_by_id()
+    for number, (mention, position) in enumerate(zip(text.mentions, positions(text), strict=True), 1):
+        entity = entities[mention.entity]
+        cells = [
+            *about,
+            *(number, mention.start, mention.end, text.expression(mention) or EMPTY, mention.type, mention.role),
+            *(entity.id or entity.name, entity.name, entity == text.main_subject),
+            *position,
+        ]
+        yield [str(cell).upper() if isinstance(cell, bool) else cell for cell in cells]  # as R spells them

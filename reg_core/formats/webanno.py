@@ -98,9 +98,9 @@ def _read_tokens(lines: list[tuple[int, str]], layers: list[_Layer]) -> str:
     for number, line in lines:
         if not line.strip() or line.startswith("#"):
             continue
-        columns = line.split("\t")
-        if not (token := _TOKEN.match(line)) or len(columns) < width:
-            raise InputError(f"line {number:,} lacks a token's number, its offsets or some of the {width} columns")
+        columns = line.rstrip().split("\t")
+        if not (token := _TOKEN.match(line)) or len(columns) < width or not columns[2].strip():
+            raise InputError(f"line {number:,} lacks a token, its number, its offsets or some of the {width} columns")
         first, last = int(token[3]), int(token[4])
         if token[2]:  # a part of the word before it, whose offsets count UTF-16 units
             offsets, before = from_utf16(word), len(body) - len(word)

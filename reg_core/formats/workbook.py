@@ -31,7 +31,7 @@ _LIMITS = {
     "different texts": limits.MAX_WORKBOOK_STRINGS,
     "bytes of text": limits.MAX_WORKBOOK_STRINGS_BYTES,
     "bytes of rows": limits.MAX_UNPACKED_BYTES,
-    "styles, links and merged cells": 150_000,
+    "styles, links and merged cells": 100_000,
     "bytes of styles and links": 16 * 1024**2,
 }
 

@@ -18,9 +18,7 @@ Paths = Annotated[list[Path], typer.Argument(help="Files, folders or zips.")]
 Out = Annotated[Path, typer.Option(help="A .jsonl, .csv, .conllu, .xml or .zip file, or a folder.")]
 OutFormat = Annotated[
     str | None,
-    typer.Option(
-        "--format", help="jsonl, grec, xml, csv, brat, conllu, conllu-files or mentions. By default, --out says."
-    ),
+    typer.Option("--format", help="jsonl, grec, xml, csv, brat, conllu, conllu-files or mentions."),
 ]
 InFormat = Annotated[
     str | None,

@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from reg_core import limits
 from reg_core.errors import InputError
 from reg_core.formats.answers import read_label_file, read_preference_file, read_rating_file
 from reg_core.formats.labels import spelled_alike
@@ -102,6 +103,14 @@ def test_a_rated_system_spelled_in_two_ways_is_one_unless_someone_rated_both():
 
 def test_halfway_between_two_systems_is_a_tie():
     assert list(read_preference_file(b"left,right,winner\nx,y,1.5\n1.5,2.0,1.5").frame["winner"]) == ["tie", "1.5"]
+
+
+def test_each_scale_counts_towards_the_limit_on_answers(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_ANSWERS_PER_FILE", 3)
+    source = b"participant,text,system,q,r\np,1,a,1,1\np,2,a,1,1"
+    assert len(read_rating_file(source, ["q"]).frame) == 2
+    with pytest.raises(InputError, match="row 3: the table has more than 3 answers"):
+        read_rating_file(source, ["q", "r"])
 
 
 def test_labels_spelled_alike():

@@ -130,7 +130,7 @@ def test_bridging_joins_nothing_and_a_linked_span_needs_no_role(tmp_path):
     (text,), notes = read(save(tmp_path, {"a.txt": " ".join(WORDS), "a.ann": ann}))
     assert marks(text) == [("Ada", "subject"), ("her aunt", "object"), ("She", "unknown")]
     assert chains(text) == [["her aunt", "She"], ["Ada"]]
-    assert "'Bridging-anaphora' were not read" in notes[0] and "one of its ends is no mark" in notes[3]
+    assert "bridging links were not read" in notes[0] and "one of its ends is no mark" in notes[3]
 
 
 def test_ontonotes_parts_escapes_and_a_broken_document(tmp_path):

@@ -145,7 +145,7 @@ def test_a_table_past_a_limit_is_refused_at_that_row(monkeypatch, limit, cause):
 @pytest.mark.parametrize(
     ("part", "content", "cause"),
     [
-        ("styles.xml", "<xf/>" * 150_001, "150,000 styles"),
+        ("styles.xml", "<xf/>" * 100_001, "100,000 styles"),
         ("worksheets/sheet1.xml", "<row>" + "<c/>" * 600_000, "a row of the workbook is too large"),
         ("worksheets/sheet1.xml", "<x:row/>" * 200_001, "200,000 rows"),
         ("sharedStrings.xml", "<si/>" * 300_001, "300,000 different texts"),
