@@ -17,7 +17,7 @@ from reg_core.limits import MAX_NAME_LENGTH
 
 _TAG = re.compile(r"((?:AGENT|PATIENT|BRIDGE)-\d+)")
 _TYPES = {"name": "name", "pronoun": "pronoun", "description": "common", "demonstrative": "common"}
-_LONGEST = 5_000  # characters; aligning takes the square of this, and the corpus's longest text has about a tenth
+_LONGEST = 5_000  # characters; the time for aligning grows with the square of this
 
 
 def detect(file: File) -> bool:
@@ -49,9 +49,9 @@ def _read_lex(lex: Element, entry: Element, file: File) -> Iterator[Text | str]:
     title = entities[max(chains, key=chains.count)]["name"] if chains else ""
     title = title or " ".join(body.split()[:6])[:MAX_NAME_LENGTH]
     # The entries' ids start again in every file, and one wording may come up in several entries or splits.
-    place = [file.split, *(entry.get(key, "") for key in ("category", "size", "eid")), lex.get("lid", "")]
+    origin = [file.split, *(entry.get(key, "") for key in ("category", "size", "eid")), lex.get("lid", "")]
     record = {
-        "id": "-".join([*filter(None, place), stable_id("", body)[:8]]),
+        "id": "-".join([*filter(None, origin), stable_id("", body)[:8]]),
         "title": title,
         "body": body,
         "subdomain": entry.get("category"),
@@ -66,6 +66,8 @@ def _places(references: Sequence[Element], template: str, body: str) -> Iterator
 
     The template and the references are tokenised and the text is not, so spaces play no part.
     """
+    if max(len(template), len(body), sum(len(each.text or " ") for each in references)) > _LONGEST:
+        raise InputError(f"a text of WebNLG may have up to {_LONGEST:,} characters")
     pieces, filled, spans = _TAG.split(_untokenised(template)), "", []
     position = 0
     for reference in references:
@@ -75,8 +77,6 @@ def _places(references: Sequence[Element], template: str, body: str) -> Iterator
             filled, position = filled + _bare("".join(pieces[position:found])), found + 1
         spans.append((len(filled), len(filled := filled + _bare(_untokenised(reference.text)))))
     filled += _bare("".join(pieces[position:]))
-    if max(len(filled), len(body), len(references)) > _LONGEST:
-        raise InputError(f"a text of WebNLG may have up to {_LONGEST:,} characters")
     offsets, bare = [offset for offset, character in enumerate(body) if character != " "], _bare(body)
     aligned = {
         block.a + step: block.b + step

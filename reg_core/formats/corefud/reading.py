@@ -120,6 +120,7 @@ def _mentions(nodes: Sequence[Node], names: Sequence[str], is_own: bool, remarks
     def closes_as(bracket: str) -> str:
         return _fields(bracket, names).get(id_field) or bracket.partition("-")[0]
 
+    parents = [_parent_index(node) for node in nodes]
     for number, (opening, first, last) in enumerate(read_brackets(cells, closes_as), 1):
         fields = _fields(opening, names)
         if part := _PART.search(closes_as(opening)):
@@ -128,7 +129,7 @@ def _mentions(nodes: Sequence[Node], names: Sequence[str], is_own: bool, remarks
         inside = range(first, last + 1)
         opening_word = next((nodes[index] for index in inside if not nodes[index].is_empty), nodes[first])
         closing_word = next((nodes[index] for index in reversed(inside) if not nodes[index].is_empty), nodes[first])
-        head = _head(nodes, inside, fields.get("head", ""))
+        head = None if (index := _head(parents, inside, fields.get("head", ""))) is None else nodes[index]
         span = Span(opening_word.start, closing_word.end, fields.get("role") or _role(head or opening_word))
         span.chain = fields.get(id_field) or unquote(fields.get("identity", "")).strip("_") or f"mention {number}"
         span.fields["type"] = "empty" if opening_word.is_empty else fields.get("type") or _type(head or opening_word)
@@ -144,15 +145,18 @@ def _fields(opening: str, names: Sequence[str]) -> dict[str, str]:
     return {key: unquote(value) for key, _, value in pairs if value} | fields
 
 
-def _head(nodes: Sequence[Node], inside: range, stated: str) -> Node | None:
+def _head(parents: Sequence[int], inside: range, stated: str) -> int | None:
     """The head word that the file states, or else the first word whose parent is outside the mention."""
     if stated.isdecimal() and len(stated) < 6 and 1 <= int(stated) <= len(inside):
-        return nodes[inside[int(stated) - 1]]
-    for node in map(nodes.__getitem__, inside):
-        is_word = not node.is_empty and node.token["upos"] != "PUNCT" and node.relation != "_"
-        if is_word and not (node.parent and node.parent.index in inside):
-            return node
-    return None
+        return inside[int(stated) - 1]
+    return next((index for index in inside if parents[index] not in inside), None)
+
+
+def _parent_index(node: Node) -> int:
+    """What can head no mention is its own parent."""
+    if node.is_empty or node.token["upos"] == "PUNCT" or node.relation == "_":
+        return node.index
+    return node.parent.index if node.parent else -1
 
 
 def _role(head: Node) -> Role:

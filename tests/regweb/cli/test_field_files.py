@@ -6,6 +6,7 @@ from contextlib import ExitStack
 import pytest
 from django.urls import reverse
 
+from annotate.base.projects.services import create_project
 from annotate.base.reports.forms import AnswersForm
 from annotate.corpus.exporting import exported_texts
 from annotate.models import Job, StoredReport
@@ -116,7 +117,12 @@ def test_ratings(analyse, name, options, neural, rules):
     (scale,) = analyse("ratings", name, **{"scales": "fluency"} | options)["scales"]
     means = {system["name"]: system["mean"] for system in scale["systems"]}
     assert means == pytest.approx({"neural": neural, "rules": rules}, abs=0.005)
-    assert any(system["low"] < system["high"] for system in scale["systems"])
+
+
+def test_ratings_without_participants_have_intervals_by_texts(analyse):
+    result = analyse("ratings", "n-no-participant.csv", scales="fluency")
+    neural = result["scales"][0]["systems"][0]
+    assert neural["low"] < 4.875 < neural["high"]
 
 
 @pytest.mark.parametrize(
@@ -142,6 +148,12 @@ def test_one_mistyped_row_makes_no_headline(analyse):
     first = headline["sentences"][0]
     assert first.startswith("neural was preferred to base in 67%")
     assert "Neural" in json.dumps(headline)
+
+
+def test_a_system_spelled_in_two_ways_is_named(cases, db):
+    create_project("demo")
+    with pytest.raises(InputError, match=r"base\."):
+        regweb("study", "create", cases / "o-system-spelling" / "study.toml")
 
 
 def test_vowel_signs_count(cases):
