@@ -22,6 +22,7 @@ from reg_core.tokens import Span, tokenize
 _SENTENCE_END = regex.compile(r"""[.!?:…؟।]["'”’»)\]]*\s|[。！？][”’」』）]*|\n[^\S\n]*\n""")
 _APOSTROPHES = str.maketrans("'’", "``")  # a mark may begin or end at one, as in "l’île" and "Mira's"
 _MIN_SIMILARITY = 0.5
+_MIN_SIMILARITY_IF_MOVED = 0.75  # with no neighbour to vouch for it, a sentence may only be of the same pattern
 _MIN_CONTAINED = 0.8  # the share of a sentence's words that a much longer one must hold to be its new form
 _RARE = 8  # a word that more sentences hold does not help to find one
 _MAX_LCS_CELLS = 10**8
@@ -241,7 +242,7 @@ def _best_partners(old: _Body, new: _Body) -> dict[int, int]:
         before, after = old.sentences[one], new.sentences[other]
         shorter = min(len(before), len(after))
         is_contained = (in_place or shorter > 5) and LCSseq.similarity(before, after) >= _MIN_CONTAINED * shorter > 0
-        if similarity(one, other) >= _MIN_SIMILARITY or is_contained:
+        if similarity(one, other) >= (_MIN_SIMILARITY if in_place else _MIN_SIMILARITY_IF_MOVED) or is_contained:
             # A neighbour in the same paragraph is the better witness, since paragraphs move whole.
             context = sum(
                 similarity(one + step, other + step) * (0.002 if old.opens_paragraph(one + (step > 0)) else 0.01)

@@ -1,10 +1,12 @@
 from collections import Counter
+from itertools import pairwise
 from random import Random
 
 import pytest
 
 from reg_core.edits import Edit
 from reg_core.formats import load_texts
+from reg_core.tokens import sentence_starts
 from tests.support.edits import EDITS, Draft
 from tests.support.texts import marked_text
 
@@ -28,6 +30,11 @@ NOTED, SAID = "[s It] is noted for its wallcreepers.", "[o It] is said to be col
         (f"Orrin is high. {NOTED} {SAID}", f"Orrin is high. {SAID}", ""),
         (f"Orrin is high. {NOTED} Few climb.", "Orrin is high. It is said to be cold. Few climb.", ""),
         (f"Orrin is high. {SAID}", f"Orrin is high. It is noted for its birds. {SAID}", ""),
+        (
+            "Orrin is high. [s It] is the oldest peak in Brae. Few climb.",
+            "Orrin is high. Few climb. Sele is near. It is the second lowest peak in Arle. Nobody goes.",
+            "",
+        ),
         (f"{NOTED}\n\n{SAID}", f"{SAID}\n\n{NOTED}", ""),
         (
             "[s It] rose. Birds left.\n\n[o It] rose. Men came.",
@@ -72,6 +79,16 @@ def test_any_edit_at_all_leaves_each_mark_on_its_own_words():
         spans = [sorted(random.choices(range(len(old) + 1), k=2)) for _ in range(8)]
         for (start, end), span in Edit(old, new).all_moved(map(tuple, spans)).items():
             assert "".join(old[start:end].split()) == "".join(new[span.start : span.end].split())
+
+
+def test_deleting_any_sentence_of_musala_moves_no_mark_onto_the_next(shared_data):
+    (text,) = (text for text in load_texts(shared_data / "grec" / "test") if text.title == "Musala")
+    for start, end in pairwise(sentence_starts(text.body)):
+        edit = Edit(text.body, text.body[:start] + text.body[end:])
+        expected = [
+            m.start if m.start < start else m.start - (end - start) if m.start >= end else None for m in text.mentions
+        ]
+        assert [(span := edit.moved(m.start, m.end)) and span.start for m in text.mentions] == expected
 
 
 def test_seeded_edits_of_real_texts_keep_the_untouched_marks_and_misplace_none(shared_data):
