@@ -59,9 +59,9 @@ def coding(shape: tuple[int, ...], term: tuple[int, ...]) -> np.ndarray:
     return reduce(np.kron, [helmert(n) / math.sqrt(2) if f in term else np.ones((1, n)) for f, n in enumerate(shape)])
 
 
-def false_effects(design: Design, people: int, shares: bool, draws: int, seed: int = 1) -> dict[tuple[int, ...], float]:
+def false_effects(design: Design, people: int, shares: bool, draws: int, slopes: float = 1) -> dict[tuple[int, ...], float]:
     """For each effect, the share of the studies without it in which it is found."""
-    random, (cell, item, person) = np.random.default_rng(seed), latin_square(design, people)
+    random, (cell, item, person) = np.random.default_rng(1), latin_square(design, people)
     layout = Layout(design.shape, cell, item, person)
     codings = {term: coding(design.shape, term) for term in terms(design.shape)}
 
@@ -73,8 +73,8 @@ def false_effects(design: Design, people: int, shares: bool, draws: int, seed: i
     rates = {}
     for absent in codings:
         means = sum((term != absent) * (0.8 if len(term) == 1 else 0.5) * codes[0] for term, codes in codings.items())
-        latent = means[cell] + deviations(person, design.between_people, 0.8, 0.5)
-        latent += deviations(item, design.between_items, 0.5, 0.4)
+        latent = means[cell] + deviations(person, design.between_people, 0.8, 0.5 * slopes)
+        latent += deviations(item, design.between_items, 0.5, 0.4 * slopes)
         if shares:
             studies = (random.random(latent.shape) < expit(0.5 + latent)).astype(float)
         else:
@@ -88,11 +88,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--draws", type=int, default=1000)
     parser.add_argument("--people", type=int, nargs="+", default=PEOPLE)
+    parser.add_argument("--slopes", type=float, default=1, help="a factor on the SDs of the random slopes")
     arguments = parser.parse_args()
     print("The lowest and highest rate over a design's effects, for", *arguments.people, "people")
     for name, design in DESIGNS.items():
         for shares in (False, True):
-            rates = [false_effects(design, people, shares, arguments.draws).values() for people in arguments.people]
+            rates = [false_effects(design, people, shares, arguments.draws, arguments.slopes).values() for people in arguments.people]
             spans = (f"{min(each):6.1%} to {max(each):.1%}" for each in rates)
             print(f"{name:28}{design.items} items, {'shares ' if shares else 'ratings'}", *spans, flush=True)
 

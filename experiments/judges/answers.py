@@ -1,12 +1,14 @@
 """A judge's answers in long form: alone, and beside the people's."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from annotate.base.batching import batches
+from experiments.design.table import TEST
 from experiments.judges.prompts import judging_of
 from experiments.kinds import analysis_of
-from experiments.kinds.base.analysis import responses_of
+from experiments.kinds.base.analysis import Response, responses_of
 from experiments.kinds.base.judging import Label
 from experiments.models import Judge, JudgeAnswer, Stimulus
 from experiments.studies.selectors import counted_trials
@@ -32,6 +34,21 @@ def rows_beside_people(judge: Judge) -> Iterator[tuple[Any, ...]]:
     for answer, row in _labelled(judge):
         if answer.failure or (answer.stimulus_id, answer.position) not in failed:
             yield row
+
+
+def rows_as_a_participant(judge: Judge) -> Iterator[tuple[Any, ...]]:
+    """Its answers to test items, under the header of the study's analysis and with no participant."""
+    judging, analysis = judging_of(judge.study), analysis_of(judge.study)
+    failed = set(judge.answers.exclude(failure="").values_list("stimulus", "position"))
+    pages: dict[tuple[int, tuple[int, ...]], dict[int, str]] = defaultdict(dict)
+    for pk, order, position, reply in judge.answers.values_list("stimulus", "order", "position", "answer"):
+        if (pk, position) not in failed:
+            pages[pk, tuple(order)][position] = reply
+    stimuli = judge.study.stimuli.filter(purpose=TEST).select_related("text").in_bulk()
+    for (pk, order), replies in pages.items():
+        if stimulus := stimuli.get(pk):
+            response = Response(stimulus, judging.answer(stimulus, order, replies), list(order), "counted")
+            yield from (row for position, row in enumerate(analysis.rows([response])) if position in replies)
 
 
 def _labelled(judge: Judge) -> Iterator[tuple[JudgeAnswer, tuple[Any, ...]]]:

@@ -6,17 +6,21 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from annotate.base.reports.sources import Source
-from experiments.judges.answers import HEADER, rows_beside_people
+from experiments.judges.answers import HEADER, rows_as_a_participant, rows_beside_people
 from experiments.judges.prompts import judging_of, wording_digest
-from experiments.kinds import kind_of
+from experiments.kinds import analysis_of, kind_of
+from experiments.kinds.base.analysis import responses_of
 from experiments.models import Judge, Study
 from experiments.studies.selectors import answer_cautions, counted_trials, study_version
 from reg_core import stats
 from reg_core.report import Caution, Column, Headline, Report, Table, signature
+from reg_core.stats.analyses.lme4 import Outcome
 from reg_core.wording import count
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_MODELS_INTERVALS = "Intervals are 95%. The people’s allow for participants and items, and a model’s for items alone."
 
 
 class JudgeSource(Source):
@@ -45,6 +49,10 @@ class JudgeSource(Source):
             report += Report("", headline=Headline([f"No item has an answer from both {judge} and a person."]))
         else:
             report += _compared(judge, frame)
+        analysis = analysis_of(self.study)
+        for outcome in analysis.all_outcomes()[:1]:
+            people = analysis.effects(analysis.frame(responses_of(counted_trials(self.study))), outcome)
+            report += effects_beside_people([judge], outcome, people)
         return report.with_caution(*_cautions(judge), *answer_cautions(self.study))
 
 
@@ -83,6 +91,34 @@ def judges_report(study: Study) -> Report:
     reading = "These answers are models’, and count in no other table. The study’s Judges tab has the details."
     signed_as = signature(data=study.slug, judges=";".join(signed))
     return Report("", [Table("judges", "Language models as judges", reading, columns, rows, signed_as, notes)])
+
+
+def effects_beside_people(judges: Sequence[Judge], outcome: Outcome, people: Report) -> Report:
+    """The effects and cell means of the `people`'s report again, with each model's row under theirs."""
+    import pandas as pd
+
+    reports = {"People": people}
+    for judge in judges:
+        analysis = analysis_of(judge.study)
+        frame = pd.DataFrame(rows_as_a_participant(judge), columns=list(analysis.header))
+        if (report := analysis.effects(frame, outcome)).tables:
+            reports[str(judge)] = report
+    if len(reports) < 2 or not people.tables:
+        return Report("")
+
+    def side_by_side(slug: str, title: str) -> Table:
+        own, tables = people.table(slug), [report.table(slug) for report in reports.values()]
+        rows = [
+            {"role": "", **row, "who": who}
+            for same in zip(*(table.rows for table in tables), strict=True)
+            for who, row in zip(reports, same, strict=True)
+        ]
+        columns = [Column("who", "Who"), *own.columns]
+        notes = [_MODELS_INTERVALS, *(each.text for judge in judges for each in _cautions(judge))]
+        return replace(own, slug=f"{slug}-with-models", title=title, columns=columns, rows=rows, notes=notes)
+
+    titles = {"effects": "Effects for people and language models", "cells": "Conditions for people and language models"}
+    return Report("", [side_by_side(slug, title) for slug, title in titles.items()])
 
 
 def _frame(judge: Judge) -> "pd.DataFrame":

@@ -18,7 +18,7 @@ from experiments.participants.payments import ids_to_approve, payments_csv
 from experiments.results import exports
 from experiments.results.archive import copy_notice, import_study, start_import_if_large
 from experiments.results.forms import ImportForm
-from experiments.results.report import StudySource, current_datasheet
+from experiments.results.report import StudySource, current_datasheet, offered_outcomes
 from experiments.studies.services import holds_answers
 from experiments.studies.settings import as_toml
 from experiments.studies.views.access import study_page, study_view
@@ -30,8 +30,11 @@ _CSV = "text/csv; charset=utf-8"
 @require_safe
 @study_view
 def results(request: HttpRequest, study: Study) -> HttpResponse:
-    shown = current_report(StudySource(study)) if holds_answers(study) else None
-    return study_page(request, study, "results/results.html", "Results", shown=shown, downloads=_downloads(study))
+    outcomes, chosen = offered_outcomes(study), request.GET.get("outcome", "0")
+    source = StudySource(study, int(chosen) if chosen in outcomes else 0)
+    shown = current_report(source) if holds_answers(study) else None
+    context = {"shown": shown, "downloads": _downloads(study), "outcomes": outcomes, "chosen": chosen}
+    return study_page(request, study, "results/results.html", "Results", **context)
 
 
 @require_safe

@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from experiments.studies import api, services
-from experiments.studies.views import building, phrases, running, texts
+from experiments.studies.views import building, phrases, planning, running, texts
 
 _pages = [
     path("", running.overview, name="study"),
@@ -13,6 +13,7 @@ _pages = [
     path("close/", running.move, {"to": "close"}, name="close-study"),
     path("copy/", running.copy, name="copy-study"),
     path("redraw/", running.redraw, name="redraw-study"),
+    path("plan/", planning.use_proposal, name="use-proposal"),
     path("texts/", texts.texts, name="study-texts"),
     path("texts/<int:text_pk>/", texts.text, name="study-text"),
     path("coding/", texts.coding, name="study-coding"),

@@ -21,6 +21,7 @@ from reg_core.stats.bootstrap import Codes, Floats
 from reg_core.stats.clusters import MIN_CLUSTERS, StandardError, satterthwaite_df
 
 Problem = Literal["empty", "none", "all", "one item", "one participant", "few participants", "no variation"]
+_LEAST_OF_NOISE = 0.5  # a two-way variance is never taken to be below this share of what noise alone would give
 _ROUNDING = 1e-20  # a variance below this share of the squared means is rounding error
 
 
@@ -65,6 +66,14 @@ class Layout:
         )
         return (by_pair.T @ by_pair).toarray() * self._pairs / max(self._pairs - 1, 1)
 
+    def noise_share(self, residuals: Floats) -> float:
+        """The share of their variance that neither the items' nor the people's means explain."""
+        rest = residuals
+        for codes in (self.people.codes, self.items.codes):
+            rest = rest - (np.bincount(codes, rest) / np.bincount(codes))[codes]
+        df = len(rest) - self.people.count - self.items.count
+        return min(float(rest @ rest / df / np.mean(residuals**2)), 1) if df > 0 and residuals.any() else 1
+
 
 class CellMeans:
     """The mean outcome in each cell, and tests of contrasts between them. `log_odds` is for outcomes of 0 and 1."""
@@ -81,6 +90,7 @@ class CellMeans:
         influence *= math.sqrt((len(cells) - 1) / max(len(cells) - np.count_nonzero(self.sizes), 1))
         self._of_items, self._of_people = layout.items.covariance(influence), layout.people.covariance(influence)
         self._of_pairs = layout.covariance_by_pair(influence)
+        self._noise_share = layout.noise_share((outcomes - self.means[cells]) * np.sqrt(slopes[cells]))
 
     def estimate(self, weights: Floats) -> float | None:
         return float(weights @ self._values) if self._is_finite[weights != 0].all() else None
@@ -119,11 +129,13 @@ class CellMeans:
         if len(ways) == 2:
             overlap = rows @ self._of_pairs @ rows.T
             covariance, df = parts[0] + parts[1] - overlap, min(dfs)
-            if np.trace(covariance) < np.trace(overlap):  # less than for independent answers, which may be chance
+            if np.trace(covariance) < np.trace(overlap):
+                # This is what is left of much larger parts, so it may be small by chance, or even negative.
+                covariance = max(covariance, _LEAST_OF_NOISE * self._noise_share * overlap, key=np.trace)
+                if np.trace(covariance) <= nothing:
+                    covariance = max(parts, key=np.trace)
                 of_items, of_people = map(np.trace, parts)
-                df = satterthwaite_df(max(np.trace(covariance), 0), of_items, dfs[0] + 1, of_people, dfs[1] + 1)
-            if np.trace(covariance) <= nothing:  # the subtraction can overshoot
-                covariance = max(parts, key=np.trace)
+                df = satterthwaite_df(np.trace(covariance), of_items, dfs[0] + 1, of_people, dfs[1] + 1)
         return (covariance, float(df)) if np.trace(covariance) > nothing else Undefined("no variation")
 
     def _problem(self, needed: NDArray[np.bool_], by_items: bool, by_people: bool) -> Undefined | None:

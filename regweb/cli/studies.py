@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from experiments.models import Study
 
 app = typer.Typer()
-commands = typer.Typer(help="Create, import, open, pause, close and export studies.", no_args_is_help=True)
+commands = typer.Typer(help="Create, import, plan, open, pause, close and export studies.", no_args_is_help=True)
 app.add_typer(commands, name="study")
 
 
@@ -56,6 +56,39 @@ def import_(
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
     _show_draft(study, as_json)
+
+
+@commands.command()
+def plan(
+    slug: str,
+    difference: Annotated[
+        float | None, typer.Option(help="The smallest difference that matters: in points, or a share such as 0.1.")
+    ] = None,
+    budget: Annotated[float | None, typer.Option(help="The most to pay, at the study's hourly rate.")] = None,
+    participants: Annotated[int | None, typer.Option(help="The number of people.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Propose the size that gives the most for the money, or without a goal show the study's own. Nothing changes."""
+    study = _find(slug)
+    from experiments.studies.planning import plan_of, proposal_for
+
+    if (difference, budget, participants) == (None, None, None):
+        found = plan_of(study)
+    else:
+        found = proposal_for(study, difference=difference, budget=budget, participants=participants)
+    if as_json:
+        return print_json(found.to_record())
+    for key, figure in found.to_record().items():
+        if key != "detectable":
+            print(f"{key:16}{figure:9,.0f}")
+    settings = ", ".join(f"{key} = {value}" for key, value in found.settings.items())
+    lines = [
+        found.finding.replace("**", ""),
+        found.advice,
+        settings and f"To use it, set {settings}.",
+        found.assumptions,
+    ]
+    return print("", *filter(None, lines), sep="\n")
 
 
 @commands.command("open")

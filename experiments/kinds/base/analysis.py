@@ -12,14 +12,20 @@ from django.http import Http404, HttpRequest, HttpResponse
 
 from annotate.base.batching import batches
 from annotate.models import Document, Place
-from experiments.design.table import SYSTEM
+from experiments.design.table import SYSTEM, TEST, parts_of
+from experiments.kinds.base.effects import Factors, recurring, rows_of, shares_of
+from experiments.kinds.base.power import EffectsPower, Power, Variation
 from experiments.kinds.base.task import Answer, K
 from experiments.models import Page, Stimulus, StudyText
 from reg_core.corpus import Text
+from reg_core.errors import InputError
 from reg_core.report import Primary, Report
+from reg_core.stats.analyses.lme4 import Outcome
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from reg_core.stats.power import Spread
 
 UNFINISHED = "unfinished"  # the status of answers on a list that their participant has not finished
 _FIRST_COLUMNS = ("participant", "item", "slot", "answer", "status")
@@ -44,13 +50,6 @@ class Response(NamedTuple):
     simulated: bool = False
     platform_id: str = ""
     group: str | None = None  # its place's; where there are lists, the list's number
-
-
-class Power(NamedTuple):
-    """What a draft's plan says that the study can find out."""
-
-    finding: str  # Markdown
-    assumptions: str = ""
 
 
 class Elicitation(Enum):
@@ -81,7 +80,7 @@ class Analysis(ABC, Generic[K]):
     asks_about_slots: ClassVar[bool] = False  # each row of its exports is about a slot of its text's `record`
 
     def __init__(self, kind: K) -> None:
-        self.kind, self.study = kind, kind.study
+        self.kind, self.study, self.factors = kind, kind.study, Factors(kind)
 
     @abstractmethod
     def listed(self, answer: Answer) -> list[str]:
@@ -115,8 +114,79 @@ class Analysis(ABC, Generic[K]):
         """What it measures, for the datasheet. With none, the datasheet leaves those questions open."""
         return []
 
-    def power(self, participants: int, per_item: float) -> Power | None:
+    def outcomes(self) -> list[Outcome]:
+        """What factors may have an effect on. Results begins with the first."""
+        return []
+
+    def beside_effects(self, report: Report) -> Report:
+        """What of its `report` stays where the effects of factors lead."""
+        return report
+
+    def power(self) -> Power | None:
+        """None if the study compares nothing."""
+        if not (outcomes := self.all_outcomes()):
+            return self.power_for_systems()
+        return EffectsPower(self.factors, self.variation(outcomes[0]), self.primary.factors if self.primary else ())
+
+    def power_for_systems(self) -> Power | None:
         return None
+
+    def typical_variation(self, outcome: Outcome) -> Variation:
+        """What the plan assumes without a pilot."""
+        from reg_core.stats.power import Spread
+
+        basis = "The share is taken to lie near 50%, where differences are hardest to detect."
+        return Variation(outcome, Spread.of_share(), basis)
+
+    def variation(self, outcome: Outcome) -> Variation:
+        typical, pilot = self.typical_variation(outcome), self.kind.pilot
+        try:
+            basis = f"Answers are taken to vary as in the pilot “{pilot}”."
+            return Variation(outcome, self._pilot_spread(outcome), basis) if pilot else typical
+        except InputError as error:
+            return typical._replace(basis=f"The pilot was not used: {error}. {typical.basis}")
+
+    def _pilot_spread(self, wanted: Outcome) -> "Spread":
+        from reg_core.stats.power import pilot_spread
+
+        pilot, answers = self._pilot
+        same = [o for o in pilot.outcomes() if (o.name.casefold(), o.points) == (wanted.name.casefold(), wanted.points)]
+        if not same:
+            points = f" on {wanted.points} points" if wanted.points else ""
+            raise InputError(f"“{pilot.study.slug}” did not measure {wanted.name}{points}")
+        rows = rows_of(answers, outcome := same[0]).dropna(subset=outcome.column)
+        given = rows[outcome.column].astype(str)
+        values = given.isin(outcome.success).astype(int) if outcome.success else given
+        rows = rows.assign(_value=values)[~given.isin(outcome.missing)]
+        return pilot_spread(rows, "_value", pilot.factors.names or [SYSTEM] * (SYSTEM in rows))
+
+    @cached_property
+    def _pilot(self) -> tuple["Analysis[K]", "pd.DataFrame"]:
+        if not (study := self.kind.pilots().filter(slug=self.kind.pilot).first()):
+            raise InputError(f"the project has no {self.kind.name} study “{self.kind.pilot}” with answers")
+        pilot = type(self)(type(self.kind)(study))
+        counted = Page.objects.filter(place__pool=study.pool_id, place__state=Place.State.COUNTED, purpose=TEST)
+        return pilot, pilot.frame(responses_of(counted))
+
+    def all_outcomes(self) -> list[Outcome]:
+        """For a study with factors: its own and the answers to the items' questions, any primary one first."""
+        if not self.factors:
+            return []
+        own, cells = self.outcomes(), self.factors.cells
+        once = own[0].where if own and own[0].points else {"slot": "1"} if self.asks_about_slots else {}
+        right = {"True": "right answers to the question"} if any(cell.levels.get("correct") for cell in cells) else {}
+        choices = recurring((item, choice) for item, row in cells for choice in parts_of(row.get("choices", "")))
+        asked = shares_of("question_correct", right)
+        asked += shares_of("question_answer", {choice: f"“{choice}” as the question’s answer" for choice in choices})
+        planned = self.primary and self.primary.measure
+        return sorted(own + [each._replace(where=once) for each in asked], key=lambda each: each.name != planned)
+
+    def effects(self, answers: "pd.DataFrame", outcome: Outcome) -> Report:
+        """From a `frame` of answers to test items."""
+        primary = self.primary
+        if primary and not primary.measure:
+            primary = primary.model_copy(update={"measure": self.all_outcomes()[0].name})
+        return self.factors.report(answers, outcome, primary)
 
     def texts_hint(self) -> str:
         return "Open a text to see its items."

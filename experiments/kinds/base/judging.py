@@ -1,11 +1,11 @@
 """A kind's task as a language model takes it: its pages as plain text, with one question a request."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Generic, NamedTuple
 
 from experiments.kinds.base.display import Shown, Source
-from experiments.kinds.base.task import K
+from experiments.kinds.base.task import Answer, K
 from experiments.models import Stimulus
 from experiments.phrases import say
 
@@ -48,6 +48,10 @@ class Judging(ABC, Generic[K]):
 
     @abstractmethod
     def label(self, stimulus: Stimulus, order: Sequence[int], position: int, answer: str) -> Label: ...
+
+    @abstractmethod
+    def answer(self, stimulus: Stimulus, order: Sequence[int], replies: Mapping[int, str]) -> Answer:
+        """A page's replies, by position, as a participant's answer. A position that has none may get any."""
 
 
 def as_markdown(passage: Shown) -> str:

@@ -8,15 +8,16 @@ from typing import Any, ClassVar, NamedTuple
 
 from django import forms
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext_noop
 
 from annotate.corpus.selectors import gold_documents
+from annotate.models import Document, Place
 from experiments.design.sampling import Candidate
 from experiments.design.table import SYSTEM, TEST, Row, Table, check_design, levels_of, read_marks
 from experiments.kinds.base.material import Material
 from experiments.kinds.base.sampling import ALL, SCOPES, draw_documents, draw_ids, has_entities, narrowed
-from experiments.kinds.base.settings import Setting, SettingError
+from experiments.kinds.base.settings import Section, Setting, SettingError
 from experiments.models import Stimulus, Study, StudyText
 from experiments.phrases import translated
 from reg_core.corpus import Text
@@ -76,10 +77,12 @@ class Kind(ABC):
     example_table: ClassVar[str] = ""  # CSV, which its card offers as a template
     items_label: ClassVar[str] = "Items"  # in the plan
     has_criterion: ClassVar[bool] = True  # false if its pages ask questions of their own
+    learns_from_pilots: ClassVar[bool] = False  # even without factors
     rows_per_filler: ClassVar[int] = 1
     left_out_because = "they had no text from the study’s systems"
 
     entities = Setting[str](models.CharField("References to", max_length=8, choices=SCOPES, default=ALL), redraws=True)
+    pilot = Setting[str](models.CharField("Pilot", blank=True, max_length=50), Section.SIZE)
 
     def __init__(self, study: Study) -> None:
         self.study = study
@@ -106,6 +109,19 @@ class Kind(ABC):
             del fields["criterion"]
         if from_table or not (has_entities(self.study.project) or self.entities != ALL):
             del fields["entities"]
+        pilots = {slug: slug for slug in (*self.pilots().values_list("slug", flat=True), self.pilot) if slug}
+        if pilots and (self.learns_from_pilots or from_table):
+            hint = "The plan takes from its answers how much people and texts vary."
+            choices = {"": "None: assume typical answers"} | pilots
+            fields["pilot"] = forms.ChoiceField(label="Pilot", help_text=hint, choices=choices, required=False)
+        else:
+            del fields["pilot"]
+
+    def pilots(self) -> QuerySet[Study]:
+        """The project's other studies of this kind that have answers."""
+        counted = Place.objects.filter(pool=OuterRef("pool"), state=Place.State.COUNTED)
+        others = self.study.project.studies.filter(Exists(counted), kind=self.name).exclude(pk=self.study.pk)
+        return others.order_by("-pk")
 
     def table_defaults(self, table: Table) -> dict[str, Any]:
         """The settings that a new table, or a change of factors, starts afresh."""
@@ -161,6 +177,20 @@ class Kind(ABC):
         also = self.entities_needed()
         for document in draw_documents(self.study, gold_documents(self.study.project), notes, also, usable):
             yield document.pk, narrowed(document.as_text(), self.entities)
+
+    def usable_documents(self) -> QuerySet[Document]:
+        return gold_documents(self.study.project)
+
+    def available_texts(self) -> int:
+        """How many texts a larger sample could have."""
+        study = self.study
+        if study.texts:
+            return len(study.texts)
+        if study.has_table:
+            others = study.stimuli.exclude(purpose=TEST).values("text").distinct().count()
+            return study.table_rows.values("cells__item").distinct().count() - others
+        documents = self.usable_documents().exclude(gold=[])
+        return (documents.filter(split=study.split) if study.split else documents).count()
 
     def entities_needed(self) -> str:
         """The words to put after “references” in a message, such as “ to the main subject”."""

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 
 from django import forms
 from django.db import models
+from django.db.models import QuerySet
 
+from annotate.models import Document
 from experiments.design.table import SYSTEM, TEST, Row, Table, read_marks
 from experiments.kinds.base.kind import Kind
 from experiments.kinds.base.material import Material, study_text
@@ -26,6 +28,11 @@ def source_setting() -> Setting[bool]:
     """For the kinds that take a table of passages, as `show_source`."""
     hint = "From the table’s source column, if it has one."
     return Setting(models.BooleanField("Show what the passages were generated from", default=True, help_text=hint))
+
+
+def against_setting() -> Setting[str]:
+    """As `against`: one system to set against each of the others, or blank for all pairs."""
+    return Setting(models.CharField("Pairs", blank=True, max_length=120), redraws=True)
 
 
 class Versions(NamedTuple):
@@ -73,6 +80,24 @@ class SystemsKind(Kind):
             fields["systems"] = forms.MultipleChoiceField(choices=offered, widget=forms.CheckboxSelectMultiple)
         else:
             del fields["systems"]
+
+    def offer_against(self, fields: dict[str, forms.Field], from_table: bool) -> None:
+        if offered := self.offered(from_table):
+            pairs = {"": "All pairs"} | {name: f"{name} against each of the others" for name in offered}
+            hint = "Fewer comparisons find a difference with fewer answers."
+            fields["against"] = forms.ChoiceField(label="Pairs", help_text=hint, choices=pairs, required=False)
+        else:
+            del fields["against"]
+
+    def check_against(self, against: str) -> None:
+        if against and against not in self.systems:
+            raise SettingError("against", f"“{against}” is not one of the study’s systems")
+
+    def usable_documents(self) -> QuerySet[Document]:
+        try:
+            return StudySystems(self.study.project, self.systems, self.study.texts).documents()
+        except UnknownSystem:  # it came with a zip, or has been deleted
+            return Document.objects.none()
 
     def table_defaults(self, table: Table) -> dict[str, Any]:
         return {"systems": []}

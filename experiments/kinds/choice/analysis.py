@@ -7,7 +7,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from annotate.base.forms import errors_on, posted
+from experiments.design.table import TEST
 from experiments.kinds.base.analysis import Criterion, Elicitation, Response
+from experiments.kinds.base.effects import recurring, shares_of
 from experiments.kinds.base.settings import LinesField
 from experiments.kinds.base.slots import SlotsAnalysis
 from experiments.kinds.choice.kind import Choice
@@ -19,10 +21,12 @@ from reg_core.corpus import EMPTY, outermost
 from reg_core.forms import referential_type
 from reg_core.report import Report
 from reg_core.slots import examples_of
+from reg_core.stats.analyses.lme4 import Outcome
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_TYPES = {"pronoun": "pronouns", "name": "names", "common": "descriptions", "empty": "empty expressions"}
 _SOURCE = "The frequencies come from the project’s gold outside the study’s sample, as it was when the study opened."
 
 
@@ -44,6 +48,19 @@ class ChoiceAnalysis(SlotsAnalysis[Choice]):
 
     def report(self, answers: "pd.DataFrame") -> Report:
         return stats.choice_report(answers, data=self.study.slug)
+
+    def outcomes(self) -> list[Outcome]:
+        """Each type of expression that is on offer, and each expression that most items offer."""
+        options = [
+            (stimulus.text_id, option)
+            for stimulus in self.study.stimuli.filter(purpose=TEST).select_related("text").order_by("pk")
+            for slot in outermost(stimulus.frozen.mentions)
+            for option in slot.options
+        ]
+        offered = {option.type for _, option in options}
+        types = {name: words for name, words in _TYPES.items() if name in offered}
+        answers = recurring((str(item), option.text or EMPTY) for item, option in options)
+        return shares_of("type", types if len(types) > 1 else {}) + shares_of("answer", {a: f"“{a}”" for a in answers})
 
     def opening_tables(self) -> Report | None:
         """Tables 3 and 4 of the corpus paper."""

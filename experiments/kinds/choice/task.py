@@ -121,3 +121,6 @@ class ChoiceJudging(Judging[Choice]):
 
     def label(self, stimulus: Stimulus, order: Sequence[int], position: int, answer: str) -> Label:
         return Label(f"{stimulus.label}: {position + 1}", answer or EMPTY)
+
+    def answer(self, stimulus: Stimulus, order: Sequence[int], replies: Mapping[int, str]) -> Answer:
+        return {"expressions": [replies.get(place, "") for place in range(len(outermost(stimulus.frozen.mentions)))]}

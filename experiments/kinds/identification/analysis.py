@@ -1,12 +1,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from math import comb
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from django.db.models import Count
 from django.http import HttpRequest
 
-from experiments.kinds.base.analysis import Analysis, Criterion, Elicitation, Power, Response, counted_on
+from experiments.design.table import parts_of
+from experiments.kinds.base.analysis import Analysis, Criterion, Elicitation, Response, counted_on
+from experiments.kinds.base.effects import shares_of
+from experiments.kinds.base.power import Coverage, Power, SystemsPower, Variation
 from experiments.kinds.base.task import Answer
 from experiments.kinds.identification.kind import CANNOT_TELL, Identification
 from experiments.kinds.identification.task import IdentificationTask, reference_of
@@ -15,16 +17,16 @@ from experiments.phrases import say
 from reg_core import stats
 from reg_core.corpus import EMPTY
 from reg_core.report import Report
+from reg_core.stats.analyses.lme4 import Outcome
 
 if TYPE_CHECKING:
     import pandas as pd
 
-# The plan's assumptions: standard deviations of the chance of a right answer, where four answers in five are right.
-_RATE, _BY_PERSON, _BY_TASTE, _BY_TEXT = 0.8, 0.08, 0.03, 0.12
+_USUAL_RATE = 0.8  # of right answers, which the plan assumes
 
 
 class IdentificationAnalysis(Analysis[Identification]):
-    columns = ("system", "entity", "correct", "expression", "form", "role")
+    columns = ("system", "entity", "correct", "expression", "form", "role", "answer_number")
     asks_about_slots = True
 
     def listed(self, answer: Answer) -> list[str]:
@@ -34,7 +36,9 @@ class IdentificationAnalysis(Analysis[Identification]):
         stimulus, answer = response.stimulus, response.answer["referent"]
         _, expression, form, meant = reference_of(stimulus, self.study.language)
         system, correct = stimulus.versions[0]["system"], answer == meant if meant else None
-        yield stimulus.slot, answer, system, meant, correct, expression or EMPTY, form, stimulus.role
+        characters = parts_of(stimulus.cells.get("characters", ""))
+        number = characters.index(answer) + 1 if answer in characters else ""
+        yield stimulus.slot, answer, system, meant, correct, expression or EMPTY, form, stimulus.role, number
 
     def criteria(self) -> list[Criterion]:
         return [Criterion("Identification of the referent", say("Who or what is meant?"), Elicitation.TASK)]
@@ -45,31 +49,35 @@ class IdentificationAnalysis(Analysis[Identification]):
         picked = answers["answer"].where(answers["answer"] != CANNOT_TELL, "")
         return stats.identification_report(answers.assign(answer=picked), primary=self.primary, data=self.study.slug)
 
-    def power(self, participants: int, per_item: float) -> Power:
-        from reg_core.stats.power import Spread, detectable_difference
+    def outcomes(self) -> list[Outcome]:
+        """Items have characters of their own, so a referent is known by its place among them."""
+        cells = [cell.levels for cell in self.factors.cells] if self.factors else []
+        has_right = not self.factors or any(row.get("meant") for row in cells)
+        most = max((len(parts_of(row["characters"])) for row in cells), default=0)
+        numbers = {str(number): f"character {number} as the referent" for number in range(1, most + 1)}
+        return [
+            *shares_of("correct", {"True": "right answers"} if has_right else {}),
+            *shares_of("answer_number", numbers),
+            *shares_of("answer", {CANNOT_TELL: f"“{CANNOT_TELL}”"}),
+        ]
 
-        systems = len(self.kind.systems)
-        if systems < 2:
-            return Power(
-                "With one system there is no difference to detect. The report gives its rate with an interval."
-            )
-        sizes = self.study.stimuli.exclude(item=None).aggregate(texts=Count("text", distinct=True), items=Count("pk"))
-        answers = round(sizes["items"] // systems * per_item)
-        noise = (_RATE * (1 - _RATE) - _BY_PERSON**2 - _BY_TASTE**2 - _BY_TEXT**2) ** 0.5
-        spread = Spread(noise, _BY_PERSON, _BY_TASTE, _BY_TEXT)
-        gap = detectable_difference(sizes["texts"], participants, answers, spread, comb(systems, 2))
-        if gap is None or gap > 2 * (1 - _RATE):
-            finding = "**There are too few answers to detect a likely difference at 80% power.** Sample more texts."
-        else:
-            finding = (
-                f"At 80% power, the study can detect a difference of **{100 * gap:.0f} percentage points** between "
-                "two systems’ rates of identification."
-            )
-        corrected = "Power allows for testing every pair of systems. " if systems > 2 else ""
-        return Power(
-            finding,
-            f"{corrected}About {_RATE:.0%} of answers are taken to be right, with standard deviations of "
-            f"{100 * _BY_PERSON:.0f} percentage points between people and {100 * _BY_TEXT:.0f} between texts.",
+    def beside_effects(self, report: Report) -> Report:
+        """The conditions are no systems to be ranked."""
+        return replace(
+            report, tables=[table for table in report.tables if table.slug != "pairs"], figures=(), methods=()
+        )
+
+    def power_for_systems(self) -> Power | None:
+        coverage = Coverage(self.study)
+        return SystemsPower(coverage, [self.variation(self.outcomes()[0])]) if coverage.conditions > 1 else None
+
+    def typical_variation(self, outcome: Outcome) -> Variation:
+        from reg_core.stats.power import Spread
+
+        if self.factors:
+            return super().typical_variation(outcome)
+        return Variation(
+            outcome, Spread.of_share(_USUAL_RATE), f"About {_USUAL_RATE:.0%} of answers are taken to be right."
         )
 
     def texts_hint(self) -> str:

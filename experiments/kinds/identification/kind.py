@@ -60,6 +60,7 @@ class Identification(SystemsKind):
     items_label = "References to identify"
     example_table = _EXAMPLE
     has_criterion = False
+    learns_from_pilots = True
     texts_need = "that has several entities, a reference to ask about, and output from all these systems"
 
     per_text = Setting[int](

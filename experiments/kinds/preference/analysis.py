@@ -2,11 +2,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from django.db.models import Count
 from django.http import HttpRequest
 
-from experiments.kinds.base.analysis import Analysis, Criterion, Elicitation, Power, Response, counted_on
+from experiments.kinds.base.analysis import Analysis, Criterion, Elicitation, Response, counted_on
 from experiments.kinds.base.display import shown, sources_of
+from experiments.kinds.base.effects import shares_of
+from experiments.kinds.base.power import TOO_SMALL, Coverage, Power, Variation
 from experiments.kinds.base.task import Answer
 from experiments.kinds.preference.kind import Preference
 from experiments.kinds.preference.task import differences, verdicts
@@ -14,6 +15,8 @@ from experiments.models import TIE, StudyText
 from experiments.phrases import say
 from reg_core import stats
 from reg_core.report import Report
+from reg_core.stats.analyses.lme4 import Outcome
+from reg_core.stats.proposals import Size
 from reg_core.wording import count
 
 if TYPE_CHECKING:
@@ -53,38 +56,18 @@ class PreferenceAnalysis(Analysis[Preference]):
         judged = answers[["left", "right", "text", "item", "participant", "subdomain", "role"]]
         return stats.preference_report(judged.assign(winner=winners), primary=self.primary, data=self.study.slug)
 
-    def detectable(self, participants: int, per_item: float) -> float | None:
-        """The share that a system must win, in the pair with the fewest texts."""
-        from reg_core.stats.power import detectable_preference
+    def outcomes(self) -> list[Outcome]:
+        wins = shares_of("answer", {name: f"wins for {name}" for name in self.kind.systems}, missing=[TIE])
+        return wins + shares_of("answer", {} if self.kind.forced_choice else {TIE: "ties"})
 
-        asked = self.study.stimuli.exclude(item=None).values("condition")
-        pairs = list(asked.annotate(texts=Count("text", distinct=True), n=Count("pk")).values_list("texts", "n"))
-        texts, items = min(pairs)
-        judgements, ties = round(items * per_item), 0 if self.kind.forced_choice else TIE_SHARE
-        return detectable_preference(texts, ties, len(pairs), participants=participants, judgements=judgements)
+    def power_for_systems(self) -> Power:
+        return PreferencePower(self.kind)
 
-    def power(self, participants: int, per_item: float) -> Power:
-        from reg_core.stats.clusters import MIN_CLUSTERS
-        from reg_core.stats.power import PREFERENCE_ASSUMPTIONS
-
-        ties = "" if self.kind.forced_choice else f", if {TIE_SHARE:.0%} of its results are ties"
-        assumed = f"Power is for the pair with the fewest texts{ties}."
-        if not (share := self.detectable(participants, per_item)):
-            finding = "**The study is too small to detect any preference at 80% power.** Sample more texts."
-        elif participants < MIN_CLUSTERS:
-            finding = (
-                f"At 80% power, the study can detect a system that wins **{share:.0%}** of the decided texts. "
-                f"With fewer than {MIN_CLUSTERS} participants, the result will hold for those people only."
-            )
-        else:
-            finding = (
-                f"At 80% power, the study can detect a system that wins **{share:.0%}** of the decided judgements. "
-                "More texts or more participants would detect a smaller preference."
-            )
-            assumed += f" {PREFERENCE_ASSUMPTIONS}"
-        if identical := self.study.stimuli.filter(is_asked=False).count():
-            finding += f" Nobody is asked about {count(identical, 'identical pair')}, which will count as tied."
-        return Power(finding, assumed)
+    def typical_variation(self, outcome: Outcome) -> Variation:
+        """A tie says nothing, so the other judgements are fewer and their mean is noisier."""
+        typical = super().typical_variation(outcome)
+        decided = 1 if self.kind.forced_choice else 1 - TIE_SHARE
+        return typical._replace(spread=typical.spread._replace(noise=typical.spread.noise / decided**0.5))
 
     def texts_hint(self) -> str:
         return f"Open a text to see its versions{'' if self.study.is_draft else ' and their votes'}."
@@ -98,3 +81,41 @@ class PreferenceAnalysis(Analysis[Preference]):
             versions = [(each["system"], shown(each, spans), votes[pair.pk, each["system"]]) for each, spans in sides]
             pairs.append({"stimulus": pair, "versions": versions, "ties": votes[pair.pk, TIE]})
         return {"pairs": pairs, "sources": sources_of(each for pair in pairs for each in pair["stimulus"].versions)}
+
+
+class PreferencePower(Power):
+    """A difference is how far a system's share of wins lies above one half."""
+
+    is_share = True
+
+    def __init__(self, kind: Preference) -> None:
+        from reg_core.stats.power import PREFERENCE_ASSUMPTIONS
+
+        self._coverage, self._ties = Coverage(kind.study), 0 if kind.forced_choice else TIE_SHARE
+        self._identical = kind.study.stimuli.filter(is_asked=False).count()
+        ties = f", if {TIE_SHARE:.0%} of its results are ties" if self._ties else ""
+        lead = f"A difference is a system’s lead over 50%, in the pair with the fewest texts{ties}."
+        self.assumptions = f"{lead} {PREFERENCE_ASSUMPTIONS}"
+
+    def detectable(self, size: Size) -> float | None:
+        from reg_core.stats.power import detectable_preference
+
+        texts, judgements, pairs = self._coverage.texts(size), self._coverage.answers(size), self._coverage.conditions
+        share = detectable_preference(texts, self._ties, pairs, participants=size.participants, judgements=judgements)
+        return share and share - 0.5
+
+    def finding(self, size: Size) -> str:
+        from reg_core.stats.clusters import MIN_CLUSTERS
+
+        if not (lead := self.detectable(size)):
+            finding = TOO_SMALL
+        else:
+            finding = f"At 80% power, the study can detect a system that wins **{0.5 + lead:.0%}** of the decided "
+            finding += (
+                f"texts. With fewer than {MIN_CLUSTERS} participants, the result will hold for those people only."
+                if size.participants < MIN_CLUSTERS
+                else "judgements."
+            )
+        if self._identical:
+            finding += f" Nobody is asked about {count(self._identical, 'identical pair')}, which will count as tied."
+        return finding

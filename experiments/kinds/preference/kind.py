@@ -13,7 +13,7 @@ from experiments.kinds.base.kind import DefaultTexts, Rule
 from experiments.kinds.base.material import Material
 from experiments.kinds.base.sampling import slots_in_scope
 from experiments.kinds.base.settings import Section, Setting, SettingError
-from experiments.kinds.base.systems import ComparingKind, Versions, source_setting
+from experiments.kinds.base.systems import ComparingKind, Versions, against_setting, source_setting
 from experiments.models import TIE, Stimulus
 from experiments.models.design import number_field
 from experiments.models.participants import pages_where
@@ -66,8 +66,7 @@ class Preference(ComparingKind):
     example_table = _EXAMPLE
     left_out_because = "they had no pair of systems to compare"
 
-    # One system to set against each of the others, or blank for all pairs.
-    against = Setting[str](models.CharField("Pairs", blank=True, max_length=120), redraws=True)
+    against = against_setting()
     change = Setting[str](
         models.CharField("What the systems write", max_length=7, choices=_CHANGES, default="passage"), redraws=True
     )
@@ -91,11 +90,7 @@ class Preference(ComparingKind):
         super().adapt_builder(fields, from_table)
         if from_table:
             del fields["change"]
-        if offered := self.offered(from_table):
-            pairs = {"": "All pairs"} | {name: f"{name} against each of the others" for name in offered}
-            fields["against"] = forms.ChoiceField(label="Pairs", choices=pairs, required=False)
-        else:
-            del fields["against"]
+        self.offer_against(fields, from_table)
 
     def table_defaults(self, table: Table) -> dict[str, Any]:
         return super().table_defaults(table) | {"against": ""}
@@ -110,8 +105,7 @@ class Preference(ComparingKind):
         super().check_systems()
         if TIE in self.systems:
             raise SettingError("systems", f"“{TIE}” is an answer, so it cannot name a system")
-        if self.against and self.against not in self.systems:
-            raise SettingError("against", f"“{self.against}” is not one of the study’s systems")
+        self.check_against(self.against)
 
     def pairs(self) -> list[tuple[str, str]]:
         return [pair for pair in combinations(self.systems, 2) if self.against in ("", *pair)]

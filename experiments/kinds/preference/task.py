@@ -79,6 +79,10 @@ class PreferenceJudging(Judging[Preference]):
         left, right = (stimulus.versions[index]["system"] for index in order)
         return Label(stimulus.label, answer, left=left, right=right)
 
+    def answer(self, stimulus: Stimulus, order: Sequence[int], replies: Mapping[int, str]) -> Answer:
+        sides = {stimulus.versions[index]["system"]: side for index, side in zip(order, ("left", "right"), strict=True)}
+        return {"preferred": replies[0], "side": sides.get(replies[0], TIE)}
+
 
 def differences(first: str, second: str) -> list[list[tuple[int, int]]]:
     """For each passage, the spans of the words that the other lacks."""

@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 
 from annotate.models import Document
 from experiments.kinds.base.analysis import Criterion, Elicitation, Response
+from experiments.kinds.base.effects import shares_of
 from experiments.kinds.base.slots import SlotsAnalysis
 from experiments.kinds.production.coding import Coder
 from experiments.kinds.production.coding_page import coding_page
@@ -17,6 +18,7 @@ from reg_core import stats
 from reg_core.answer_forms import form_of
 from reg_core.corpus import EMPTY, Text, outermost
 from reg_core.report import Report
+from reg_core.stats.analyses.lme4 import Outcome
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,6 +63,10 @@ class ProductionAnalysis(SlotsAnalysis[Production]):
         checked = f"a researcher corrected {corrected:,} of the {len(answers):,}" if corrected else "none was corrected"
         on_forms, *rest = report.methods
         return replace(report, methods=[on_forms, f"Forms were given by rule, and {checked}.", *rest])
+
+    def outcomes(self) -> list[Outcome]:
+        forms = {form: f"{form}s" for form in ("pronoun", "name", "description", "demonstrative")}
+        return shares_of("form", forms | {"empty": "empty expressions"}, missing=["other"])
 
     def _coder(self, stimulus: Stimulus) -> Coder:
         """Answers come text by text, so only the last text's is kept."""

@@ -1,20 +1,22 @@
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from django.http import HttpRequest
 
-from experiments.kinds.base.analysis import Analysis, Criterion, Elicitation, Power, Response, counted_on
+from experiments.kinds.base.analysis import Analysis, Criterion, Elicitation, Response, counted_on
 from experiments.kinds.base.display import sources_of
+from experiments.kinds.base.power import Coverage, Power, SystemsPower, Variation
 from experiments.kinds.base.task import Answer
 from experiments.kinds.rating.kind import Rating
-from experiments.kinds.rating.planning import rating_power
 from experiments.kinds.rating.scales import as_shown, point_labels
 from experiments.kinds.rating.task import RatingTask
 from experiments.models import Page, StudyText
 from reg_core import stats
 from reg_core.report import Report
+from reg_core.stats.analyses.lme4 import Outcome
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,11 +47,37 @@ class RatingAnalysis(Analysis[Rating]):
     def report(self, answers: "pd.DataFrame") -> Report:
         points = {scale["name"]: scale["points"] for scale in self.kind.scales}
         return stats.rating_report(
-            answers.rename(columns={"answer": "rating"}), points=points, primary=self.primary, data=self.study.slug
+            answers.rename(columns={"answer": "rating"}), points=points, against=self.kind.against, primary=self.primary, data=self.study.slug
         )
 
-    def power(self, participants: int, per_item: float) -> Power:
-        return rating_power(self.kind, participants, per_item)
+    def outcomes(self) -> list[Outcome]:
+        scales = self.kind.scales
+        return [Outcome(scale["name"], where={"scale": scale["name"]}, points=scale["points"]) for scale in scales]
+
+    def beside_effects(self, report: Report) -> Report:
+        """The conditions are no systems to be ranked, so only what describes the ratings stays."""
+        return replace(
+            report,
+            tables=[table for table in report.tables if table.slug not in ("means", "pairs")],
+            figures=[figure for figure in report.figures if figure.kind == "diverging"],
+            methods=["Agreement is Krippendorff’s ordinal alpha, with one item in one condition as the unit."],
+        )
+
+    def power_for_systems(self) -> Power | None:
+        if (coverage := Coverage(self.study)).conditions < 2:
+            return None
+        return SystemsPower(coverage, list(map(self.variation, self.outcomes())), self.kind.against)
+
+    def typical_variation(self, outcome: Outcome) -> Variation:
+        from reg_core.stats.power import Spread
+
+        if not outcome.points:
+            return super().typical_variation(outcome)
+        if self.factors:
+            spread, source = Spread.typical_of_conditions(outcome.points), "Beller’s experiment on epithets"
+        else:
+            spread, source = Spread.typical(outcome.points), "the NeuralREG study (Castro Ferreira et al. 2018)"
+        return Variation(outcome, spread, f"Ratings are taken to vary as in {source}.")
 
     def texts_hint(self) -> str:
         return f"Open a text to see its versions{'' if self.study.is_draft else ' and their mean ratings'}."

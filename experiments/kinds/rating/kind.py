@@ -3,17 +3,15 @@ from typing import Any
 
 from django import forms
 from django.db import models
-from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext_noop
 
-from annotate.models import Place
 from experiments.design.table import SYSTEM, TEST, Table
 from experiments.kinds.base.kind import DefaultTexts
 from experiments.kinds.base.material import Material
-from experiments.kinds.base.settings import Section, Setting, SettingError
-from experiments.kinds.base.systems import SystemsKind, Versions, source_setting
+from experiments.kinds.base.settings import Setting, SettingError
+from experiments.kinds.base.systems import SystemsKind, Versions, against_setting, source_setting
 from experiments.kinds.rating.scales import READY_MADE, Scale, Scales, as_shown
-from experiments.models import Stimulus, Study
+from experiments.models import Stimulus
 from reg_core.tokens import word_count
 
 _INSTRUCTIONS = gettext_noop("""\
@@ -62,13 +60,14 @@ class Rating(SystemsKind):
     items_label = "Versions to rate"
     example_table = _EXAMPLE
     has_criterion = False
+    learns_from_pilots = True
 
     scales = Scales(
         models.JSONField("Scales", default=_ready_made, help_text="Each text is rated on all that are ticked.")
     )
     show_source = source_setting()
     highlight = Setting[bool](models.BooleanField("Highlight the references", default=False), redraws=True)
-    pilot = Setting[str](models.CharField("Pilot", blank=True, max_length=50), Section.SIZE)
+    against = against_setting()
 
     def suggestions(self, from_table: bool) -> dict[str, Any]:
         return super().suggestions(from_table) | {"per_item": 5, "per_participant": 12}
@@ -79,25 +78,17 @@ class Rating(SystemsKind):
         fields["per_participant"].help_text = "With a multiple of the number of systems, each comes equally often."
         if from_table:
             fields["highlight"].help_text = "The table marks them with double brackets: [[She]] wrote it."
-        pilots = {slug: slug for slug in (*self.pilots().values_list("slug", flat=True), self.pilot) if slug}
-        if pilots:
-            hint = "The plan takes from its ratings how much people and texts vary."
-            choices = {"": "None: assume typical ratings"} | pilots
-            fields["pilot"] = forms.ChoiceField(label="Pilot", help_text=hint, choices=choices, required=False)
-        else:
-            del fields["pilot"]
+        self.offer_against(fields, from_table)
 
     def table_defaults(self, table: Table) -> dict[str, Any]:
         """An experiment marks words to have them seen, and a table of systems' outputs only to allow that."""
         is_experiment = self.study.has_lists or SYSTEM not in table.columns
         is_marked = all("[[" in row["text"] for row in table.tests)
-        return super().table_defaults(table) | ({"highlight": is_marked} if is_experiment else {})
+        return super().table_defaults(table) | {"against": ""} | ({"highlight": is_marked} if is_experiment else {})
 
-    def pilots(self) -> QuerySet[Study]:
-        """The project's other rating studies that have answers."""
-        counted = Place.objects.filter(pool=OuterRef("pool"), state=Place.State.COUNTED)
-        others = self.study.project.studies.filter(Exists(counted), kind=self.name).exclude(pk=self.study.pk)
-        return others.order_by("-pk")
+    def check_systems(self) -> None:
+        super().check_systems()
+        self.check_against(self.against)
 
     def draw(self, table: Table | None) -> Material:
         material = super().draw(table)

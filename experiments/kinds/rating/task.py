@@ -104,3 +104,6 @@ class RatingJudging(Judging[Rating]):
     def label(self, stimulus: Stimulus, order: Sequence[int], position: int, answer: str) -> Label:
         scale = self.kind.scales[position]["name"]
         return Label(f"{stimulus.label}: {scale}", answer, scale, stimulus.versions[0]["system"])
+
+    def answer(self, stimulus: Stimulus, order: Sequence[int], replies: Mapping[int, str]) -> Answer:
+        return {"ratings": {scale["name"]: replies.get(place) for place, scale in enumerate(self.kind.scales)}}

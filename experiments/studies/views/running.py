@@ -15,6 +15,7 @@ from experiments.studies.cautions import cautions
 from experiments.studies.description import design_sentences
 from experiments.studies.platforms import ending_problem, entry_link, platform_name
 from experiments.studies.views.access import study_page, study_view
+from experiments.studies.views.planning import plan_context
 
 _MOVES = {"open": services.open_study, "pause": services.pause_study, "close": services.close_study}
 
@@ -36,9 +37,8 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
         ending_problem=ending_problem(study),
         cautions=cautions(study),
         design=design_sentences(study),
-        plan=planning.plan_of(study) if study.is_draft else None,
         progress=None if study.is_draft else planning.progress_of(study),
-        assumed=planning,
+        **(plan_context(request, study) if study.is_draft else {}),
     )
 
 

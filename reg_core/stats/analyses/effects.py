@@ -91,7 +91,7 @@ def effects_report(
         _methods(findings, analysis),
         [plot],
         outcome=outcome,
-        factors=levels,
+        levels=levels,
     )
     return report.with_note(*note)
 
@@ -357,11 +357,11 @@ def _finding(effect: Contrast, findings: Findings) -> str:
     if len(factors) == 3:
         return f"How {in_prose(factors[:2])} interact on {quantity} depends on {factors[2]} ({p})."
     if len(factors) == 2:
-        opening = f"The effect of {factors[0]} on {quantity} depends on {factors[1]} ({p})"
+        opening = f"The effect of {factors[0]} depends on {factors[1]} ({p})"
         (earlier, later), (one, other) = _clearest(effect, findings)
         return (
-            f"{opening}: {later} has {mean(later, one)} against {mean(earlier, one)} for {earlier} where "
-            f"{factors[1]} is {one}, and {mean(later, other)} against {mean(earlier, other)} where it is {other}."
+            f"{opening}. From {earlier} to {later}, {quantity} goes from {mean(earlier, one)} to {mean(later, one)} "
+            f"for {one}, and from {mean(earlier, other)} to {mean(later, other)} for {other}."
         )
     compared = [effect.first, effect.second] if effect.first else levels[factors[0]]
     lowest, *_, highest = sorted(compared, key=lambda level: _marginal(findings, {factors[0]: level} | effect.at))
@@ -431,11 +431,6 @@ def _methods(findings: Findings, analysis: Analysis) -> list[str]:
 # Tables and the plot
 
 
-def _test_columns(findings: Findings) -> list[Column]:
-    label = "Difference in log-odds" if findings.measures[0].scale == "share" else "Difference"
-    return [Column("estimate", label, "decimal", 2), Column("se", "SE", "decimal", 2), Column("df", "df", "decimal", 1)]
-
-
 def _test_cells(each: Contrast, levels: Levels) -> Row:
     words = {"effect": " × ".join(each.factors), "comparison": _comparison(each, levels), "at": _condition(each.at)}
     estimate = each.estimate if each.f is None else f"F({each.numerator_df:.1f}, {each.df:.1f}) = {each.f:.2f}"
@@ -448,7 +443,9 @@ def _tests_table(
 ) -> Table:
     columns = [Column("effect", "Effect"), Column("comparison", "Comparison")]
     columns += [Column("at", "Where")] * any(each.at for each in contrasts)
-    columns += [*_test_columns(findings), P, *[P_HOLM] * any(each.first for each in contrasts)]
+    label = "Difference in log-odds" if findings.measures[0].scale == "share" else "Difference"
+    columns += [Column("estimate", label, "decimal", 2), P, *[P_HOLM] * any(each.first for each in contrasts)]
+    columns += [Column("se", "SE", "decimal", 2), Column("df", "df", "decimal", 1)]
     columns += [Column("role", "Role")] * any(each.role == "primary" for each in contrasts)
     levels = levels_of(findings)
     rows = (_test_cells(each, levels) for each in contrasts)

@@ -90,7 +90,7 @@ def test_texts_with_one_entity_are_refused(project):
 def test_a_crowd_with_drop_outs_fills_it_exactly_and_finds_a_planted_difference(project, lapse):
     import_texts(project, texts_with_entities(10))
     study, rng = opened_study(project, per_item=3, per_participant=8, **WHO), random.Random(1)
-    assert re.search(r"detect a difference of \*\*\d\d percentage points", plan_of(study).power.finding)
+    assert re.search(r"detect a difference of \*\*\d\d percentage points", plan_of(study).finding)
 
     def reader(version, reference, candidates):
         is_sure = rng.random() < (0.95 if version["system"] == "onlyname" else 0.3)

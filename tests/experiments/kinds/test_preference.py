@@ -14,7 +14,7 @@ PASSAGES = [
 
 def test_a_forced_choice_neither_offers_nor_takes_a_tie(project):
     study = opened_study(project, 2, forced_choice=True, per_item=6, attention_checks=2, **PAIR)
-    assert "ties" not in plan_of(study).power.assumptions and "had to choose" in kind_of(study).task_sentence()
+    assert "ties" not in plan_of(study).assumptions and "had to choose" in kind_of(study).task_sentence()
     visitor = Visitor(study).start()
     assert "equally good" not in visitor.page
     assert "Choose a version<" in visitor.answer(side=TIE).page and not trials().exclude(answered_at=None)

@@ -164,15 +164,18 @@ def test_the_plan_follows_a_pilot_and_says_when_it_cannot(project):
 
     pilot = rating(project, per_item=2, per_participant=6, scales=["Fluency"])
     draft = rating(project, False, slug="main", passages=table(24), per_participant=7, pilot="pilot")
-    typical = plan_of(draft).power
+    typical = plan_of(draft)
     assert "not used: the project has no rating study “pilot” with answers" in typical.assumptions
     assert "cannot see the 3 systems equally often" in typical.finding
 
     rng = random.Random(1)
     fill(pilot, rng, lambda version, scale: rng.choice([4, 5]))
-    piloted = plan_of(draft).power
-    assert "as in the pilot “pilot”, but as in the NeuralREG study for Grammar, Clarity" in piloted.assumptions
+    piloted = plan_of(draft)
+    assert (
+        "as in the pilot “pilot”. The pilot was not used: “pilot” did not measure Grammar on 7 points"
+        in piloted.assumptions
+    )
     assert detectable(piloted) < detectable(typical) / 2
     delete_study(pilot, "pilot")
-    assert plan_of(draft).power == typical
-    assert "one system" in plan_of(draft_study(project, slug="one", kind="rating", systems=["original"])).power.finding
+    assert plan_of(draft) == typical
+    assert plan_of(draft_study(project, slug="one", kind="rating", systems=["original"])).detectable is None

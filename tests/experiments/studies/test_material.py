@@ -191,12 +191,12 @@ def test_the_plan_counts_people_cost_and_power(project):
     plan = plan_of(study)
     assert (plan.items, plan.participants) == (40, 12)
     assert plan.cost == pytest.approx(12 * plan.minutes / 60 * 12)
-    assert preference_power(kind_of(study).detectable(12), 40, 12, 120, 0.25) == pytest.approx(0.8)
-    assert sign_test_power(kind_of(study).detectable(4), 40, 0.25) == pytest.approx(0.8)
+    assert preference_power(0.5 + plan.detectable, 40, 12, 120, 0.25) == pytest.approx(0.8)
+    assert sign_test_power(0.5 + plan_of(study, {"per_participant": 30}).detectable, 40, 0.25) == pytest.approx(0.8)
     few_texts = draft_study(
         project, slug="few", kind="preference", passages=TableFile(TABLE.encode()), per_participant=10
     )
-    assert (plan_of(few_texts).participants, kind_of(few_texts).detectable(6)) == (6, None)
+    assert (plan_of(few_texts).participants, plan_of(few_texts).detectable) == (6, None)
 
 
 def test_a_table_in_another_encoding_is_read_once_that_is_given(project):

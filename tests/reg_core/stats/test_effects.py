@@ -5,7 +5,10 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from benchmarks.effects import DESIGNS, false_effects
+from benchmarks.effects import DESIGNS, false_effects, latin_square
+from benchmarks.power import deviations
+from reg_core.stats.factorial import CellMeans, Layout
+from reg_core.stats.power import Spread
 from reg_core.errors import InputError
 from reg_core.report import Primary, Report, render
 from reg_core.stats import effects_file_report, effects_report
@@ -86,8 +89,8 @@ def test_the_headline_leads_with_the_interaction():
     first, second, _ = report.headline.sentences
     a1_b1, a1_b2, a2_b1, a2_b2 = (f"{cell.estimate.value:.2f}" for cell in report.findings.scores)
     assert first == (
-        f"The effect of a on mean y depends on b (p < 0.001): a2 has {a2_b1} against {a1_b1} for a1 where b is b1, "
-        f"and {a2_b2} against {a1_b2} where it is b2."
+        f"The effect of a depends on b (p < 0.001). From a1 to a2, mean y goes from {a1_b1} to {a2_b1} for b1, "
+        f"and from {a1_b2} to {a2_b2} for b2."
     )
     assert second.startswith("Not significant: the main effect of a (p = 0.")
 
@@ -178,3 +181,14 @@ def test_a_file_that_is_no_experiment_is_refused(outcome, factors, success, mess
     answers = experiment().assign(same="x", row=lambda frame: frame.index, gaps=["", "x", "y"] * 128)
     with pytest.raises(InputError, match=message):
         effects_file_report(answers.to_csv(index=False).encode(), outcome, factors, success=success)
+
+
+def test_a_variance_that_is_small_by_chance_makes_no_effect():
+    """Between people and between items at once, nearly all of the two-way variance is subtracted again."""
+    random, design = np.random.default_rng(1), DESIGNS["2×2×2, one of each"]
+    cell, item, person = latin_square(design, 36)
+    layout, found = Layout(design.shape, cell, item, person), 0
+    for _ in range(400):
+        answers = deviations(random, Spread(1, 1, 0.2, 0.2, 0.7), cell, item, person)
+        found += CellMeans(layout, answers).joint_test((0, 1)).p < 0.05
+    assert found / 400 <= 0.085
