@@ -9,7 +9,7 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-from experiments.participants.balancing import Opening, choose_share
+from experiments.design.balancing import Opening, choose_share
 from scipy.optimize import brentq
 from scipy.special import expit
 

@@ -15,6 +15,7 @@ from reg_core.roles import OBJECT, SUBJECT
 _MERIT = {"original": 4, "ranker": 3, "frequent-s4": 1}
 _WEIGHT_OF_A_TIE = 1.5
 _MEAN_RATING = {"original": 5.9, "ranker": 5.1, "frequent-s4": 3.9}
+_MEAN_BY_CONDITION = {"pronoun, subject": 6, "name, subject": 4.2, "pronoun, object": 4.8, "name, object": 5.3}
 _UNDERSTOOD = {"name": 0.97, "description": 0.85, "pronoun": 0.7, "empty": 0.8}
 
 
@@ -46,6 +47,10 @@ def prefer(first: str, second: str, rng: random.Random) -> str:
 
 def rate(version: Version, scale: Scale, rng: random.Random) -> float:
     return rng.gauss(_MEAN_RATING[version["system"]], 1)
+
+
+def rate_in_context(version: Version, scale: Scale, rng: random.Random) -> float:
+    return rng.gauss(_MEAN_BY_CONDITION.get(version["system"], 5.5), 0.9)
 
 
 def identify(version: Version, reference: Reference, candidates: list[str], rng: random.Random) -> str:

@@ -17,7 +17,7 @@ from experiments.kinds.base.task import Decide
 from experiments.models import Study
 from experiments.participants.simulation import fill
 from experiments.sample import people
-from experiments.sample.texts import sample_texts, texts_with_entities
+from experiments.sample.texts import sample_texts, stimulus_table, texts_with_entities
 from experiments.studies.services import create_study, open_study
 from experiments.systems.models.choices import TrainingChoices
 from experiments.systems.models.running import run
@@ -42,6 +42,7 @@ def create_sample(researcher: User, on_progress: Callable[[int, int], None] = la
         _run_preference_study,
         _run_rating_study,
         _run_identification_study,
+        _run_experiment,
     )
     for done, step in enumerate(steps):
         on_progress(done, len(steps))
@@ -102,8 +103,14 @@ def _run_identification_study(project: Project) -> None:
     _run(project, "identification", people.identify, per_item=2, **design)
 
 
-def _run(project: Project, kind: str, decide: Decide, **settings: object) -> Study:
-    slug = free_slug(f"{project.slug}-{kind}")
+def _run_experiment(project: Project) -> None:
+    """The repeated-name penalty: a name reads worse than a pronoun, but only where it refers to the last subject."""
+    design = {"passages": stimulus_table(), "factors": ["expression", "antecedent"], "participants": 12, "texts": []}
+    _run(project, "rating", people.rate_in_context, "experiment", title="Rate the stories", scales=["Fluency"], **design)
+
+
+def _run(project: Project, kind: str, decide: Decide, name: str = "", **settings: object) -> Study:
+    slug = free_slug(f"{project.slug}-{name or kind}")
     study = create_study({"slug": slug, "kind": kind, "texts": _IN_STUDIES, "sample": "100%", **settings}, project)
     open_study(study)
     rng = random.Random(1)

@@ -14,6 +14,16 @@ from reg_core.records import Record, read_text
 _PIECE = re.compile(r"(.*?)(?:\[([sop])(\d*)(?:\] | ([^\]]+)\])|\Z)", re.DOTALL)
 _ROLE_OF = {role[0]: role for role in ROLES}
 _SOURCE = "Written and labelled by a language model, for regweb’s sample project."
+_STORIES = (
+    ("Ada", "She", "thanked", "Tom", "left early"),
+    ("Ben", "He", "called", "Mia", "was worried"),
+    ("Lena", "She", "visited", "Omar", "had some news"),
+    ("Paul", "He", "met", "Rosa", "looked tired"),
+    ("Nina", "She", "helped", "Carl", "was in a hurry"),
+    ("Ivan", "He", "greeted", "Emma", "was carrying a parcel"),
+    ("Sara", "She", "followed", "Hugo", "stopped at the gate"),
+    ("Max", "He", "teased", "Lucy", "began to laugh"),
+)
 
 
 def marked_text(marked: str, names: Sequence[str] = (), **fields: str) -> Text:
@@ -47,3 +57,18 @@ def texts_with_entities() -> list[Text]:
 
 def _read(name: str) -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name(name).read_text("utf-8"))
+
+
+def stimulus_table() -> list[dict[str, str]]:
+    """A 2×2 experiment: a pronoun or a name, for someone who was the subject or the object of the sentence before."""
+    rows = [
+        {"item": "practice", "purpose": "practice", "text": "Eva bought a lamp. [[It]] was green."},
+        {"item": "filler-1", "purpose": "filler", "text": "The bus was late. [[It]] had a flat tyre."},
+        {"item": "filler-2", "purpose": "filler", "text": "Two friends went hiking. [[They]] got lost twice."},
+    ]
+    for name, pronoun, verb, other, ending in _STORIES:
+        for antecedent, opening in (("subject", f"{name} {verb} {other}"), ("object", f"{other} {verb} {name}")):
+            for expression, words in (("pronoun", pronoun), ("name", name)):
+                text = f"{opening}. [[{words}]] {ending}."
+                rows.append({"item": verb, "expression": expression, "antecedent": antecedent, "text": text})
+    return rows
