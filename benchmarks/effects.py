@@ -59,7 +59,9 @@ def coding(shape: tuple[int, ...], term: tuple[int, ...]) -> np.ndarray:
     return reduce(np.kron, [helmert(n) / math.sqrt(2) if f in term else np.ones((1, n)) for f, n in enumerate(shape)])
 
 
-def false_effects(design: Design, people: int, shares: bool, draws: int, slopes: float = 1) -> dict[tuple[int, ...], float]:
+def false_effects(
+    design: Design, people: int, shares: bool, draws: int, slopes: float = 1
+) -> dict[tuple[int, ...], float]:
     """For each effect, the share of the studies without it in which it is found."""
     random, (cell, item, person) = np.random.default_rng(1), latin_square(design, people)
     layout = Layout(design.shape, cell, item, person)
@@ -93,7 +95,10 @@ def main() -> None:
     print("The lowest and highest rate over a design's effects, for", *arguments.people, "people")
     for name, design in DESIGNS.items():
         for shares in (False, True):
-            rates = [false_effects(design, people, shares, arguments.draws, arguments.slopes).values() for people in arguments.people]
+            rates = [
+                false_effects(design, people, shares, arguments.draws, arguments.slopes).values()
+                for people in arguments.people
+            ]
             spans = (f"{min(each):6.1%} to {max(each):.1%}" for each in rates)
             print(f"{name:28}{design.items} items, {'shares ' if shares else 'ratings'}", *spans, flush=True)
 

@@ -9,11 +9,11 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-from experiments.design.balancing import Opening, choose_share
 from scipy.optimize import brentq
 from scipy.special import expit
 
 from benchmarks.effects import DESIGNS, latin_square
+from experiments.design.balancing import Opening, choose_share
 from reg_core.stats.clusters import Clusters, StandardError
 from reg_core.stats.factorial import CellMeans, Layout, contrasts, terms
 from reg_core.stats.power import Spread, detectable_difference, detectable_effect, detectable_preference

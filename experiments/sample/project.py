@@ -106,7 +106,9 @@ def _run_identification_study(project: Project) -> None:
 def _run_experiment(project: Project) -> None:
     """The repeated-name penalty: a name reads worse than a pronoun, but only where it refers to the last subject."""
     design = {"passages": stimulus_table(), "factors": ["expression", "antecedent"], "participants": 12, "texts": []}
-    _run(project, "rating", people.rate_in_context, "experiment", title="Rate the stories", scales=["Fluency"], **design)
+    _run(
+        project, "rating", people.rate_in_context, "experiment", title="Rate the stories", scales=["Fluency"], **design
+    )
 
 
 def _run(project: Project, kind: str, decide: Decide, name: str = "", **settings: object) -> Study:

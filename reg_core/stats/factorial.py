@@ -21,7 +21,7 @@ from reg_core.stats.bootstrap import Codes, Floats
 from reg_core.stats.clusters import MIN_CLUSTERS, StandardError, satterthwaite_df
 
 Problem = Literal["empty", "none", "all", "one item", "one participant", "few participants", "no variation"]
-_LEAST_OF_NOISE = 0.5  # a two-way variance is never taken to be below this share of what noise alone would give
+_LEAST_OF_CENTRED = 0.8  # a two-way variance is at least this share of the one from centred residuals
 _ROUNDING = 1e-20  # a variance below this share of the squared means is rounding error
 
 
@@ -66,14 +66,6 @@ class Layout:
         )
         return (by_pair.T @ by_pair).toarray() * self._pairs / max(self._pairs - 1, 1)
 
-    def noise_share(self, residuals: Floats) -> float:
-        """The share of their variance that neither the items' nor the people's means explain."""
-        rest = residuals
-        for codes in (self.people.codes, self.items.codes):
-            rest = rest - (np.bincount(codes, rest) / np.bincount(codes))[codes]
-        df = len(rest) - self.people.count - self.items.count
-        return min(float(rest @ rest / df / np.mean(residuals**2)), 1) if df > 0 and residuals.any() else 1
-
 
 class CellMeans:
     """The mean outcome in each cell, and tests of contrasts between them. `log_odds` is for outcomes of 0 and 1."""
@@ -85,12 +77,19 @@ class CellMeans:
         self._is_finite = (self.means > 0) & (self.means < 1) if log_odds else self.sizes > 0
         means = np.where(self._is_finite, self.means, 0.5)
         self._values = logit(means) if log_odds else means
-        slopes = 1 / (means * (1 - means)) if log_odds else np.ones(len(means))
-        influence = (outcomes - self.means[cells]) * slopes[cells] / self.sizes[cells]
-        influence *= math.sqrt((len(cells) - 1) / max(len(cells) - np.count_nonzero(self.sizes), 1))
-        self._of_items, self._of_people = layout.items.covariance(influence), layout.people.covariance(influence)
-        self._of_pairs = layout.covariance_by_pair(influence)
-        self._noise_share = layout.noise_share((outcomes - self.means[cells]) * np.sqrt(slopes[cells]))
+        sd = (np.sqrt(means * (1 - means)) if log_odds else np.ones(len(means)))[cells]
+        residuals = (outcomes - self.means[cells]) / sd
+        scale = math.sqrt((len(cells) - 1) / max(len(cells) - np.count_nonzero(self.sizes), 1)) / sd / self.sizes[cells]
+        items, people, influence = layout.items, layout.people, residuals * scale
+        self._parts = np.array(
+            [items.covariance(influence), people.covariance(influence), layout.covariance_by_pair(influence)]
+        )
+        # The same sum, with each part cleared of the means that are not its own.
+        self._centred = (
+            items.covariance(people.centred(residuals) * scale)
+            + people.covariance(items.centred(residuals) * scale)
+            - layout.covariance_by_pair(items.centred(people.centred(residuals)) * scale)
+        )
 
     def estimate(self, weights: Floats) -> float | None:
         return float(weights @ self._values) if self._is_finite[weights != 0].all() else None
@@ -122,21 +121,29 @@ class CellMeans:
         by_items = self._items.count >= MIN_CLUSTERS or not by_people
         if undefined := self._problem(rows.any(axis=0), by_items, by_people):
             return undefined
-        ways = [(self._items, self._of_items)] * by_items + [(self._people, self._of_people)] * by_people
-        parts, dfs = [rows @ part @ rows.T for _, part in ways], [way.df(rows) for way, _ in ways]
         nothing = _ROUNDING * float(np.sum(rows**2 @ self._values**2))
-        covariance, df = parts[0], dfs[0]
-        if len(ways) == 2:
-            overlap = rows @ self._of_pairs @ rows.T
-            covariance, df = parts[0] + parts[1] - overlap, min(dfs)
-            if np.trace(covariance) < np.trace(overlap):
-                # This is what is left of much larger parts, so it may be small by chance, or even negative.
-                covariance = max(covariance, _LEAST_OF_NOISE * self._noise_share * overlap, key=np.trace)
-                if np.trace(covariance) <= nothing:
-                    covariance = max(parts, key=np.trace)
-                of_items, of_people = map(np.trace, parts)
-                df = satterthwaite_df(np.trace(covariance), of_items, dfs[0] + 1, of_people, dfs[1] + 1)
-        return (covariance, float(df)) if np.trace(covariance) > nothing else Undefined("no variation")
+        if by_items and by_people:
+            covariance, df = self._two_way(rows, nothing)
+        else:
+            covariance, df = (
+                rows @ self._parts[int(by_people)] @ rows.T,
+                (self._items, self._people)[by_people].df(rows),
+            )
+        return (covariance, df) if np.trace(covariance) > nothing else Undefined("no variation")
+
+    def _two_way(self, rows: Floats, nothing: float) -> tuple[Floats, float]:
+        """People's and items' means often cancel out of a contrast, and yet make up most of each part.
+
+        The subtraction may then leave too little: by chance, or always where everyone sees the same items.
+        """
+        of_items, of_people, of_pairs = rows @ self._parts @ rows.T
+        least = _LEAST_OF_CENTRED * rows @ self._centred @ rows.T
+        covariance = max(of_items + of_people - of_pairs, least, key=np.trace)
+        variance, item_df, people_df = max(np.trace(covariance), 0), self._items.df(rows), self._people.df(rows)
+        if variance > np.trace(of_pairs):
+            return covariance, min(item_df, people_df)
+        df = satterthwaite_df(variance, np.trace(of_items), item_df + 1, np.trace(of_people), people_df + 1)
+        return covariance if variance > nothing else max(of_items, of_people, key=np.trace), float(df)
 
     def _problem(self, needed: NDArray[np.bool_], by_items: bool, by_people: bool) -> Undefined | None:
         faults: dict[Problem, Any] = {
@@ -171,6 +178,10 @@ class _Clustering:
         """G/(G-1) counts the clusters in each cell, which are fewer than all where a factor lies between them."""
         sums = self._sums(influence) * np.sqrt(self.per_cell / np.maximum(self.per_cell - 1, 1))
         return sums.T @ sums
+
+    def centred(self, values: Floats) -> Floats:
+        """Less the mean of their cluster."""
+        return values - (np.bincount(self.codes, values) / np.bincount(self.codes))[self.codes]
 
     def df(self, rows: Floats) -> float:
         """Each group's clusters less one, combined by Welch's rule."""

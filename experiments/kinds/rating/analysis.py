@@ -47,7 +47,11 @@ class RatingAnalysis(Analysis[Rating]):
     def report(self, answers: "pd.DataFrame") -> Report:
         points = {scale["name"]: scale["points"] for scale in self.kind.scales}
         return stats.rating_report(
-            answers.rename(columns={"answer": "rating"}), points=points, against=self.kind.against, primary=self.primary, data=self.study.slug
+            answers.rename(columns={"answer": "rating"}),
+            points=points,
+            against=self.kind.against,
+            primary=self.primary,
+            data=self.study.slug,
         )
 
     def outcomes(self) -> list[Outcome]:

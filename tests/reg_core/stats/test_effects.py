@@ -7,13 +7,13 @@ from scipy import stats
 
 from benchmarks.effects import DESIGNS, false_effects, latin_square
 from benchmarks.power import deviations
-from reg_core.stats.factorial import CellMeans, Layout
-from reg_core.stats.power import Spread
 from reg_core.errors import InputError
 from reg_core.report import Primary, Report, render
 from reg_core.stats import effects_file_report, effects_report
 from reg_core.stats.analyses.effects import effects_record
 from reg_core.stats.clusters import Clusters
+from reg_core.stats.factorial import CellMeans, Layout
+from reg_core.stats.power import Spread
 
 
 def experiment(people=24, items=16, shape=(2, 2), means=(3, 4, 4, 3), seed=1):
@@ -183,12 +183,13 @@ def test_a_file_that_is_no_experiment_is_refused(outcome, factors, success, mess
         effects_file_report(answers.to_csv(index=False).encode(), outcome, factors, success=success)
 
 
-def test_a_variance_that_is_small_by_chance_makes_no_effect():
-    """Between people and between items at once, nearly all of the two-way variance is subtracted again."""
-    random, design = np.random.default_rng(1), DESIGNS["2×2×2, one of each"]
+@pytest.mark.parametrize(("name", "term"), [("2×2×2, one of each", (0, 1)), ("2×2, one between items", (0,))])
+def test_people_who_differ_far_more_than_items_make_no_effect(name, term):
+    """The plain two-way variance is far too small here."""
+    random, design = np.random.default_rng(1), DESIGNS[name]
     cell, item, person = latin_square(design, 36)
     layout, found = Layout(design.shape, cell, item, person), 0
     for _ in range(400):
-        answers = deviations(random, Spread(1, 1, 0.2, 0.2, 0.7), cell, item, person)
-        found += CellMeans(layout, answers).joint_test((0, 1)).p < 0.05
+        answers = deviations(random, Spread(1, 1.5, 0.2, 0.1, 0.3), cell, item, person)
+        found += CellMeans(layout, answers).joint_test(term).p < 0.05
     assert found / 400 <= 0.085
