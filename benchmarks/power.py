@@ -167,7 +167,7 @@ PARTS = {part.__name__: part for part in (ratings, saving, preferences, effects)
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--draws", type=int, default=4000)
+    parser.add_argument("--draws", type=int, default=2000)
     parser.add_argument("--only", choices=PARTS, action="append")
     arguments = parser.parse_args()
     for part in arguments.only or PARTS:

@@ -160,13 +160,14 @@ def read_experiment_file(
 ) -> Answers:
     """Read `participant`, `text`, the outcome and the factors of an experiment's test items.
 
-    Without a column named text, one named item serves. The outcome is numbers, unless `success` is one of its values.
+    Of columns named text and item, that with fewer values holds the items.
+    The outcome is numbers, unless `success` is one of its values.
     """
     columns = {name: name for name in (outcome, *factors)}
     if len(columns) <= len(factors) or columns.keys() & {"participant", "text"}:
         raise InputError("the outcome and each factor need a column of their own, not called participant or text")
     columns |= {"participant": participant} if participant else {}
-    read = partial(_read, source, context={}, optional=["purpose", "status", "scale"], encoding=encoding)
+    read = partial(_read, source, context={}, optional=["item", "purpose", "status", "scale"], encoding=encoding)
     try:
         frame = read(columns | {"text": text}) if text else read(columns).assign(text="all")
     except MissingColumnsError as error:
@@ -174,6 +175,10 @@ def read_experiment_file(
             raise
         frame = read(columns | {"text": "item"})
     frame, notes = _test_answers(frame, outcome, factors)
+    is_unclaimed = text == "text" and "item" in frame and "item" not in columns and (frame["item"] != "").all()
+    if is_unclaimed and frame["item"].nunique() < frame["text"].nunique():
+        notes.append("The column item was taken for the items, since the column text has several versions of each.")
+        frame["text"] = frame["item"]
     for factor in factors:
         notes += _join_spellings(frame, factor, f"level of {factor}")
     if success:

@@ -106,7 +106,8 @@ def effects_record(findings: Findings) -> dict[str, Any]:
 
     def record(each: Contrast) -> dict[str, Any]:
         said = {"factors": list(each.factors), "comparison": _comparison(each, levels)}
-        said |= interval(each.estimate, "estimate", each.estimate.reason if each.p is None else "")
+        reason = each.estimate.reason if each.f is None else "a joint test has no one estimate; see the contrasts"
+        said |= interval(each.estimate, "estimate", reason)
         joint = {} if each.f is None else {"f": each.f, "numerator_df": each.numerator_df}
         corrected = {"p_holm": each.p_adjusted} if each.first else {}
         return said | {"se": each.se, "df": each.df, "p": each.p} | joint | corrected

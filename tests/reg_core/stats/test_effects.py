@@ -193,3 +193,10 @@ def test_people_who_differ_far_more_than_items_make_no_effect(name, term):
         answers = deviations(random, Spread(1, 1.5, 0.2, 0.1, 0.3), cell, item, person)
         found += CellMeans(layout, answers).joint_test(term).p < 0.05
     assert found / 400 <= 0.085
+
+
+@pytest.mark.parametrize("versions", ["text", "item"])
+def test_the_items_are_found_beside_a_column_of_their_versions(versions):
+    answers = experiment()
+    both = answers.assign(item=answers["text"]).assign(**{versions: answers["text"].astype(str) + answers["a"]})
+    assert effects_file_report(both.to_csv().encode(), "y", ["a", "b"]).findings.counts.texts == 16
