@@ -419,8 +419,9 @@ def _differences_table(repeats: list[_Repeat], second: Findings, names: Names, s
 def _figure(both: list[_Both], names: Names) -> Figure:
     measure = both[0].measure.title if both[0].name else ""
     shown = [row for row in both if measure in ("", row.measure.title)][:_MAX_DRAWN]
+    is_converted = any(row.converted != row.original for row in shown)
     series = [
-        Series.of_estimates(names[0], [row.converted for row in shown]),
+        Series.of_estimates(f"{names[0]}, converted" if is_converted else names[0], [row.converted for row in shown]),
         Series.of_estimates(names[1], [row.copy for row in shown]),
     ]
     return Figure(

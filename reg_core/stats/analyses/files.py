@@ -360,6 +360,7 @@ def effects_file_report(
 ) -> Report:
     """Cell means, main effects and interactions of a factorial experiment, allowing for participants and items."""
     from reg_core.formats.answers import named, read_experiment_file
+    from reg_core.formats.scales import read_points
     from reg_core.stats.analyses.effects import effects_report
 
     with named(source, data) as data:
@@ -374,4 +375,7 @@ def effects_file_report(
             scale_points=scale_points,
             encoding=encoding,
         )
-        return effects_report(frame, outcome, factors, success=success, missing=missing, data=data).with_note(*notes)
+        ends = read_points(scale_points)[1]
+        points = round(ends[1]) if ends and ends[0] == 1 and not ends[1] % 1 else None
+        report = effects_report(frame, outcome, factors, success=success, points=points, missing=missing, data=data)
+    return report.with_note(*notes)

@@ -10,9 +10,12 @@ import pytest
 
 from reg_core import stats
 from reg_core.corpus import Mention, Text
+from reg_core.evaluation import Output, score_report
 from reg_core.report import Estimate
+from reg_core.slots import Example, Slot
 from reg_core.stats.coefficients import coefficients
 from reg_core.stats.inference import Method, Sample
+from reg_core.systems import Prediction
 
 TEXTS, STUDIES, RESAMPLES = 30, 20, 100
 FEW, CROWD = 3, 12  # intervals are by texts alone for the first, and two-way for the second
@@ -104,6 +107,25 @@ def spans(frame, random):
     return stats.span_report(texts, resamples=RESAMPLES)
 
 
+def scores(frame, random):
+    """Two systems give the first two people's answers, and everyone's are the human answers."""
+    words, forms = ("Ada Holt", "she", "the poet"), ("name", "pronoun", "description")
+    given = frame.pivot(index=["text", "right", "item"], columns="rater", values="label").sort_index(level="item")
+    examples = [
+        Example(
+            Slot("ada", "Ada", "", "", "", text_id=str(text)),
+            words[right],
+            forms[right],
+            tuple(words[i] for i in labels),
+        )
+        for (text, right, _), labels in zip(given.index, given.to_numpy(), strict=True)
+    ]
+    outputs = [
+        Output(name, [Prediction(words[i], forms[i]) for i in given[person]]) for person, name in enumerate("ab")
+    ]
+    return score_report(examples, outputs)
+
+
 def intervals(report):
     for table in report.tables:
         for row in table.rows:
@@ -116,7 +138,9 @@ def intervals(report):
 ANALYSES = (agreement, choices, production, preferences, ratings, identification, judged_labels, judged_ratings)
 
 
-@pytest.mark.parametrize(("analyse", "people"), [*((each, n) for each in ANALYSES for n in (FEW, CROWD)), (spans, FEW)])
+@pytest.mark.parametrize(
+    ("analyse", "people"), [*((each, n) for each in ANALYSES for n in (FEW, CROWD)), (spans, FEW), (scores, FEW)]
+)
 def test_every_interval_is_about_as_wide_as_its_estimate_varies(analyse, people):
     random, cells = np.random.default_rng(1), defaultdict(list)
     for _ in range(STUDIES):
