@@ -1,6 +1,5 @@
 """A study's zip as the start of a repeat: the material that it carries, and reading it in another regweb."""
 
-import hashlib
 import json
 from contextlib import suppress
 from copy import copy
@@ -22,10 +21,12 @@ from annotate.base.projects.services import free_slug
 from annotate.base.storage import store_uploads, stored_folder
 from annotate.models import Job, Project
 from experiments.kinds.base.material import Material
-from experiments.models import ImportedResults, Stimulus, Study, StudyText
+from experiments.models import ImportedResults, Study, StudyText
 from experiments.results.elsewhere import findings_of_export, keep_findings
+from experiments.studies.material import add_records, checksum_of, material_records
 from experiments.studies.services import create_study
 from experiments.studies.settings import ENDINGS, as_toml, read_toml
+from experiments.studies.wording import as_shown
 from reg_core.errors import InputError
 from reg_core.formats.archives import open_zip, unpack
 from reg_core.formats.decoding import decode
@@ -40,29 +41,29 @@ _FORMAT_VERSION = 1
 _SMALL_ZIP_BYTES = 2 * 1024**2
 _MAX_BYTES = 200 * 1024**2
 _MAX_VALUES = 10_000_000
-_OF_A_TEXT = ("text_id", "title", "subdomain", "slots", "record")
-_OF_AN_ITEM = ("label", "words", "versions", "condition", "slot", "role")
-# These are written only where they differ, so that the same material keeps the checksum that earlier zips gave it.
-_UNLESS_DEFAULT = {"purpose": "test", "cells": {}, "record": None}
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
 def files_to_repeat(study: Study) -> list[BundleFile]:
     # The zip gets published, and a completion code in it would let anyone claim the pay.
-    public = copy(study)
+    public = copy(as_shown(study))
     for key in ENDINGS:
         setattr(public, key, "")
-    texts = _text_records(study)
-    record = {"format": _FORMAT_VERSION, "checksum": _checksum(study.kind, texts), "notes": study.notes, "texts": texts}
+    texts = material_records(study)
+    record = {
+        "format": _FORMAT_VERSION,
+        "checksum": checksum_of(study.kind, texts),
+        "notes": study.notes,
+        "texts": texts,
+    }
     return [
-        BundleFile(STUDY_FILE, "the study file, without its completion codes", [as_toml(public)]),
+        BundleFile(
+            STUDY_FILE,
+            "the study file, in the last wording that was shown and without its completion codes",
+            [as_toml(public)],
+        ),
         BundleFile(MATERIAL, "the texts and items, to repeat the study", [json.dumps(record, ensure_ascii=False)]),
     ]
-
-
-def material_checksum(study: Study) -> str:
-    """Equal for two studies exactly if they show the same items."""
-    return _checksum(study.kind, _text_records(study))
 
 
 def import_study(source: Path | IO[bytes], project: Project, slug: str = "") -> Study:
@@ -165,7 +166,7 @@ class _Archive:
         record = _read_json(self.files, MATERIAL)
         if record.get("format") != _FORMAT_VERSION:
             raise InputError(f"this release of regweb reads a {MATERIAL} of format {_FORMAT_VERSION} only; upgrade it")
-        if record.get("checksum") != _checksum(self.kind, record.get("texts")):
+        if record.get("checksum") != checksum_of(self.kind, record.get("texts")):
             raise InputError(f"the zip’s {MATERIAL} has been changed, so it no longer holds the study’s material")
         return record
 
@@ -173,13 +174,7 @@ class _Archive:
         record, material = self.material_record(), Material(copied_from=self.slug)
         try:
             material.notes += [clean_string(note, f"a note in {MATERIAL}", 2000) for note in record["notes"]]
-            for text in record["texts"]:
-                material.texts.append(sampled := StudyText(**{key: text[key] for key in _OF_A_TEXT}))
-                items = (_UNLESS_DEFAULT | item for item in text["items"])
-                material.stimuli += [
-                    Stimulus(text=sampled, **{key: item[key] for key in (*_OF_AN_ITEM, *_UNLESS_DEFAULT)})
-                    for item in items
-                ]
+            add_records(material, record["texts"])
         except _DAMAGE:
             raise InputError(f"the zip’s {MATERIAL} is damaged") from None
         return material
@@ -243,15 +238,3 @@ def _link_to_documents(texts: list[StudyText], project: Project) -> None:
             document = documents.get(text.text_id)
             if document and (document.body == text.frozen.body if text.record else document.title == text.title):
                 text.document = document
-
-
-def _text_records(study: Study) -> list[dict[str, Any]]:
-    texts = {text.pop("pk"): text | {"items": []} for text in study.sampled.order_by("pk").values("pk", *_OF_A_TEXT)}
-    for item in study.stimuli.order_by("pk").values("text", *_OF_AN_ITEM, *_UNLESS_DEFAULT).iterator(2000):
-        own = {key: value for key, value in item.items() if (key, value) not in _UNLESS_DEFAULT.items()}
-        texts[own.pop("text")]["items"].append(own)
-    return list(texts.values())
-
-
-def _checksum(kind: str, texts: object) -> str:
-    return hashlib.sha256(json.dumps([kind, texts], sort_keys=True).encode()).hexdigest()

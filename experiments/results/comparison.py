@@ -10,9 +10,9 @@ from django.db.models.functions import Cast, Length
 from annotate.base.reports.sources import Source
 from annotate.base.reports.store import SAMPLE_DATA, report_now
 from experiments.models import ImportedResults, Page, Study
-from experiments.results.archive import material_checksum
 from experiments.results.exports import answer_header, answer_rows
 from experiments.results.report import StudySource
+from experiments.studies.material import material_checksum
 from reg_core.errors import InputError
 from reg_core.report import Headline, Report
 from reg_core.wording import in_prose

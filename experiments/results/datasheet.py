@@ -7,6 +7,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from django.db.models import Max, Min
@@ -14,11 +15,11 @@ from django.db.models import Max, Min
 from experiments.design.table import split_question
 from experiments.kinds import analysis_of, kind_of
 from experiments.kinds.base.analysis import Criterion, Elicitation
-from experiments.models import Study
-from experiments.phrases import speaking
+from experiments.models import Page, Study
 from experiments.results import methods
-from experiments.studies.description import material_sentences, task_sentences
+from experiments.studies.description import material_sentences
 from experiments.studies.selectors import counted_trials, with_replies
+from experiments.studies.wording import variants
 from reg_core.report import Caution, Column, Headline, Report, Table, in_words, render, signature
 from reg_core.version import VERSION
 from reg_core.wording import count
@@ -138,10 +139,26 @@ def datasheet_of(study: Study, report: Report) -> Datasheet:
     """`report` is the study's, as of the same moment."""
     happened = {*methods.study_methods(study), *(caution.text for caution in report.cautions)}
     analysis = " ".join(sentence for sentence in report.methods if sentence not in happened)
-    with speaking(study.language, study.phrases):
-        asked = analysis_of(study).criteria()
-    criteria = {each.name: _about_criterion(study, each, report, analysis) for each in asked}
+    criteria = {}
+    for wordings in zip(*(_with_people(*each) for each in variants(study, _criteria)), strict=True):
+        criterion = wordings[0][0]._replace(question=_in_turn([(each.question, people) for each, people in wordings]))
+        criteria[criterion.name] = _about_criterion(study, criterion, report, analysis)
     return Datasheet(study, _about_design(study, report.cautions), criteria, report.cautions)
+
+
+def _criteria(study: Study) -> list[Criterion]:
+    return analysis_of(study).criteria()
+
+
+def _with_people(criteria: list[Criterion], people: int) -> list[tuple[Criterion, int]]:
+    return [(criterion, people) for criterion in criteria]
+
+
+def _in_turn(wordings: Sequence[tuple[str, int]]) -> str:
+    """The words themselves if everyone saw the same, and otherwise each wording with how many saw it."""
+    if len({words for words, _ in wordings}) == 1:
+        return wordings[0][0]
+    return "\n\n".join(f"For {count(people, 'participant')}: {words}" for words, people in wordings)
 
 
 def _about_design(study: Study, cautions: Sequence[Caution]) -> Answers:
@@ -158,9 +175,11 @@ def _about_design(study: Study, cautions: Sequence[Caution]) -> Answers:
         "3.2.3": " ".join([*warning, *methods.recruitment_sentences(study)]),
         "3.2.4": _training(study),
         "3.2.5": " ".join([*warning, *_replies(study)]) if study.questions else "",
-        "3.3.2": " ".join(collected),
+        "3.3.2": " ".join([*collected, *methods.plan_sentences(study)]),
         "3.3.3.2": " ".join(methods.quality_sentences(study)),
-        "3.3.4.2": " ".join([*task_sentences(study), "Each page held one item, and the instructions to read again."]),
+        "3.3.4.2": " ".join(
+            [*methods.shown_task_sentences(study), "Each page held one item, and the instructions to read again."]
+        ),
     }
     return {number: answer for number, answer in answers.items() if answer}
 
@@ -169,7 +188,7 @@ def _outputs_evaluated(study: Study) -> str:
     """The texts with an answer, which in an unfinished study may be more for one system than for another."""
     answered = set(counted_trials(study).values_list("stimulus", flat=True))
     texts: dict[str, set[Any]] = defaultdict(set)
-    tests = study.stimuli.filter(purpose="test").order_by("pk")
+    tests = study.stimuli.filter(purpose=Page.Purpose.TEST).order_by("pk")
     for pk, is_asked, text, versions in tests.values_list("pk", "is_asked", "text", "versions"):
         for system in [version["system"] for version in versions] or [""]:
             texts[system].update([text] if pk in answered or not is_asked else [])
@@ -190,7 +209,12 @@ def _training(study: Study) -> str:
     check = ""
     if study.comprehension_check:
         check = f" A comprehension check asked: “{split_question(study.comprehension_question)[0]}”"
-    return f"There were no practice items.{check} The instructions read:\n\n{study.instructions}"
+    items = study.stimuli.filter(purpose=Page.Purpose.PRACTICE).count()
+    practice = f"Everyone began with {count(items, 'practice item')}." if items else "There were no practice items."
+    instructions = _in_turn(variants(study, attrgetter("instructions"), among="readers"))
+    is_known = not study.wordings.filter(saved_at=None).exists()
+    since = "" if is_known else " Edits made with regweb 0.2.0 or earlier were not recorded."
+    return f"{practice}{check}{since} The instructions read:\n\n{instructions}"
 
 
 def _replies(study: Study) -> Iterator[str]:

@@ -31,7 +31,7 @@ def study_methods(study: Study) -> list[str]:
         *recruitment_sentences(study),
         *quality_sentences(study),
         *coverage_sentences(study),
-        *_plan_sentences(study),
+        *plan_sentences(study),
     ]
 
 
@@ -142,7 +142,7 @@ def coverage_sentences(study: Study) -> Iterator[str]:
         yield f"The {lists} finished by {_each(sizes, 'participant')}."
         return
     yield from _rotation_sentences(study)
-    items = study.stimuli.filter(is_asked=True, purpose="test").count()
+    items = study.stimuli.filter(is_asked=True, purpose=Page.Purpose.TEST).count()
     answered = f"{'was' if len(by_item) == 1 else 'were'} answered by {_each(by_item, 'participant')}"
     if unanswered := items - len(by_item):
         yield f"Of the {count(items, 'item')}, {len(by_item):,} {answered}, and {unanswered:,} by nobody."
@@ -161,7 +161,7 @@ def _rotation_sentences(study: Study) -> Iterator[str]:
         yield f"Each person met the {len(conditions):,} conditions equally often, as in a Latin square."
 
 
-def _plan_sentences(study: Study) -> list[str]:
+def plan_sentences(study: Study) -> list[str]:
     """Exclusions have sentences of their own, and are repeated only as departures from a preregistration."""
     if not study.is_preregistered or not study.opened_at:
         return departures(study, with_exclusions=False)
@@ -178,8 +178,10 @@ def _rewording_sentences(study: Study) -> Iterator[str]:
         "title": ("The title", "consented"),
         "debriefing": ("The debriefing", "answerers"),
     }
+    if study.wording < 2:
+        return
     opened = study.worded(1)
-    for key, (name, among) in parts.items() if study.wording > 1 else ():
+    for key, (name, among) in parts.items():
         seen = variants(study, attrgetter(key), among)
         if len(seen) > 1:
             readers = in_prose([f"{people:,}" for _, people in seen], len(seen))

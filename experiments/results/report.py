@@ -22,6 +22,7 @@ from experiments.results.methods import study_methods
 from experiments.results.people import people_report
 from experiments.studies.selectors import answer_cautions, answered_trials, counted_trials, study_version
 from experiments.studies.settings import ENDINGS, settings_of
+from experiments.studies.wording import as_shown
 from reg_core.errors import InputError
 from reg_core.formats import stream_texts
 from reg_core.report import BundleFile, Headline, Report
@@ -62,7 +63,7 @@ class StudySource(Source):
         if not counted_trials(study).exists():  # nothing was analysed, whatever the kind would say
             finding = "None of the answers counts." if answered_trials(study).exists() else "There are no answers yet."
             results = replace(results, methods=(), figures=(), headline=Headline([finding]))
-        report = Report(study.title, methods=study_methods(study)) + results.with_note(left_out, *study.notes)
+        report = Report(as_shown(study).title, methods=study_methods(study)) + results.with_note(left_out, *study.notes)
         if study.corpus_tables:
             report += Report.from_record(study.corpus_tables)
         report = replace(report + judges_report(study) + people, settings=self._settings(report))
@@ -73,7 +74,13 @@ class StudySource(Source):
 
     def files(self, report: Report) -> Iterator[BundleFile]:
         study = self.study
-        yield BundleFile("participants.csv", "every participant, by pseudonym", exports.participants_csv(study))
+        people = exports.participants_csv(study, is_public=True)
+        yield BundleFile(
+            "participants.csv", "everyone, by pseudonym and without what they typed about themselves", people
+        )
+        yield BundleFile("wordings.json", "each version of the words that they read", [exports.wordings_json(study)])
+        if study.preregistration:
+            yield BundleFile("preregistration.md", "the plan, as opening the study froze it", [study.preregistration])
         if self.analysis.makes_test_set:
             test_set = stream_texts(exports.texts_with_answers(study), "jsonl", [])
             yield BundleFile("test-set.jsonl", "each text, with the answers that count", test_set)
@@ -115,7 +122,7 @@ class StudySource(Source):
 
     def _settings(self, analysed: Report) -> dict[str, Any]:
         # The zip gets published, and a completion code in it would let anyone claim the pay.
-        own = {key: value for key, value in settings_of(self.study).items() if key not in ENDINGS}
+        own = {key: value for key, value in settings_of(as_shown(self.study)).items() if key not in ENDINGS}
         of_analysis = {"resampling_seed" if key == "seed" else key: value for key, value in analysed.settings.items()}
         return own | {"copied_from": self.study.copied_from} | of_analysis
 

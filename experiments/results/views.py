@@ -8,7 +8,7 @@ from django.views.decorators.http import require_safe
 
 from annotate.base.access import researcher_view, signed_in
 from annotate.base.downloads import download
-from annotate.base.forms import errors_on, posted
+from annotate.base.forms import errors_as_messages, errors_on, posted
 from annotate.base.once import once
 from annotate.base.reports.store import current_report
 from annotate.models import Project
@@ -19,6 +19,7 @@ from experiments.results import exports
 from experiments.results.archive import copy_notice, import_study, start_import_if_large
 from experiments.results.forms import ImportForm
 from experiments.results.report import StudySource, current_datasheet, offered_outcomes
+from experiments.studies.preregistration import preregistration_of
 from experiments.studies.services import holds_answers
 from experiments.studies.settings import as_toml
 from experiments.studies.views.access import study_page, study_view
@@ -78,6 +79,10 @@ def file(request: HttpRequest, study: Study, name: str) -> HttpResponseBase:
             return download([current_datasheet(study).as_json()], saved_as, "application/json")
         case "datasheet.md":
             return download([current_datasheet(study).as_markdown()], saved_as, "text/markdown; charset=utf-8")
+        case "preregistration.md":
+            with errors_as_messages(request):
+                return download([preregistration_of(study)], saved_as, "text/markdown; charset=utf-8")
+            return redirect(study)
         case "settings.toml":
             return download([as_toml(study)], f"{study.slug}.toml", "application/toml")
     raise Http404
@@ -88,6 +93,8 @@ def _downloads(study: Study) -> list[tuple[str, str]]:
         return reverse("study-file", args=[study.project.slug, study.slug, name])
 
     links = [("Answers (CSV)", address("answers.csv")), ("Participants (CSV)", address("participants.csv"))]
+    if study.preregistration:
+        links.append(("Preregistration", address("preregistration.md")))
     if study.participants.exclude(platform_id="").exists():
         links.append(("Answers with platform IDs", f"{address('answers.csv')}?ids=platform"))
     if analysis_of(study).makes_test_set:

@@ -3,10 +3,13 @@
 Meanwhile the study's `drawing` holds a token. That keeps it from opening, and lets a later draw take over.
 """
 
+import hashlib
+import json
 import secrets
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from annotate.base import handout, jobs
 from annotate.base.batching import batches
@@ -29,6 +32,10 @@ LARGE_CORPUS = 5_000
 LARGE_TABLE = 2_000
 MAX_PLACES = 500_000  # that `participants` may ask for
 _BATCH = 200
+_OF_A_TEXT = ("text_id", "title", "subdomain", "slots", "record")
+_OF_AN_ITEM = ("label", "words", "versions", "condition", "slot", "role")
+# These are written only where they differ, so that the same material keeps the checksum that earlier zips gave it.
+_UNLESS_DEFAULT = {"purpose": "test", "cells": {}, "record": None}
 
 Progress = Callable[[int, int], None]
 
@@ -130,6 +137,32 @@ def copy_of_material(study: Study) -> Material:
     for stimulus, text in zip(stimuli, sources, strict=True):
         stimulus.pk, stimulus.item, stimulus.text = None, None, text
     return Material(list(texts.values()), stimuli, study.notes, copied_from=study.slug)
+
+
+def material_records(study: Study) -> list[dict[str, Any]]:
+    """Its texts and stimuli as JSON, for a zip."""
+    texts = {text.pop("pk"): text | {"items": []} for text in study.sampled.order_by("pk").values("pk", *_OF_A_TEXT)}
+    for item in study.stimuli.order_by("pk").values("text", *_OF_AN_ITEM, *_UNLESS_DEFAULT).iterator(2000):
+        own = {key: value for key, value in item.items() if (key, value) not in _UNLESS_DEFAULT.items()}
+        texts[own.pop("text")]["items"].append(own)
+    return list(texts.values())
+
+
+def add_records(material: Material, texts: list[dict[str, Any]]) -> None:
+    for text in texts:
+        material.texts.append(sampled := StudyText(**{key: text[key] for key in _OF_A_TEXT}))
+        for item in text["items"]:
+            optional = {key: item.get(key, default) for key, default in _UNLESS_DEFAULT.items()}
+            material.stimuli.append(Stimulus(text=sampled, **{key: item[key] for key in _OF_AN_ITEM}, **optional))
+
+
+def material_checksum(study: Study) -> str:
+    """Equal for two studies exactly if they show the same items."""
+    return checksum_of(study.kind, material_records(study))
+
+
+def checksum_of(kind: str, texts: object) -> str:
+    return hashlib.sha256(json.dumps([kind, texts], sort_keys=True).encode()).hexdigest()
 
 
 def _put_on_lists(study: Study, stimuli: list[Stimulus]) -> int:

@@ -20,6 +20,7 @@ from experiments.models import DeletedStudy, Study, TableRow, TopUp, Wording
 from experiments.models.studies import HOLD_MARGIN
 from experiments.studies import material
 from experiments.studies.platforms import ending_problem
+from experiments.studies.preregistration import write_preregistration
 from experiments.studies.rules import judge_unfinished, lock_participants
 from experiments.studies.selectors import answered_trials, counted_trials, stored_reports, under_way
 from experiments.studies.settings import COMMON, ENDINGS, apply_settings, declared_for, settings_of, table_of
@@ -109,9 +110,12 @@ def change_study(study: Study, settings: Mapping[str, Any], redraw: bool = False
 
 
 def open_study(study: Study) -> None:
-    """Let participants in. The first time, this freezes the items, the options and the rules."""
+    """Let participants in. The first time, this freezes the material, the rules and the preregistration."""
     version = _version(study)
-    report = analysis_of(study).opening_tables() if study.is_draft and not study.drawing else None
+    study.refresh_from_db()  # so that what is frozen is what that version holds
+    is_ready = study.is_draft and not study.drawing
+    report = analysis_of(study).opening_tables() if is_ready else None
+    preregistration = write_preregistration(study) if is_ready else ""
     with locked_study(study) as stored:
         _require_way_back(stored)
         if stored.drawing:
@@ -120,9 +124,11 @@ def open_study(study: Study) -> None:
             if study.drawing or _version(study) != version + 1:  # this lock is the one change since
                 raise InputError("the study was not opened, because someone changed it just now; look at it again")
             stored.opened_at, stored.corpus_tables = timezone.now(), report.to_record() if report else None
+            stored.preregistration = preregistration
             _add_wording(stored)
-            stored.save(update_fields=["opened_at", "corpus_tables", "wording"])
-        study.opened_at, study.corpus_tables, study.wording = stored.opened_at, stored.corpus_tables, stored.wording
+            stored.save(update_fields=["opened_at", "corpus_tables", "preregistration", "wording"])
+        for name in ("opened_at", "corpus_tables", "preregistration", "wording"):
+            setattr(study, name, getattr(stored, name))
         _move(study, stored, State.OPEN)
 
 

@@ -24,18 +24,21 @@ def as_text(item: Table | Report) -> str:
 
 def as_markdown(item: Table | Report) -> str:
     if isinstance(item, Report):
-        methods = [f"## Methods\n\n{_escape(item.methods_paragraph)}\n"] if item.methods else []
-        answer = [f"{_escape(' '.join(item.opening))}\n"] if item.opening else []
-        return "\n".join([f"# {_escape(item.title)}\n", *answer, *map(as_markdown, item.tables), *methods])
+        methods = [f"## Methods\n\n{markdown_text(item.methods_paragraph)}\n"] if item.methods else []
+        answer = [f"{markdown_text(' '.join(item.opening))}\n"] if item.opening else []
+        return "\n".join([f"# {markdown_text(item.title)}\n", *answer, *map(as_markdown, item.tables), *methods])
     lines = [
-        [_escape(column.label) for column in item.columns],
+        [markdown_text(column.label) for column in item.columns],
         [":--" if column.style == "text" else "--:" for column in item.columns],
         *([_markdown_cell(row.get(column.key), column) for column in item.columns] for row in item.rows),
     ]
     grid = "\n".join(f"| {' | '.join(line)} |" for line in lines)
-    footer = map(_escape, (*item.notes, item.signature))
+    footer = map(markdown_text, (*item.notes, item.signature))
     return (
-        "\n\n".join(part for part in (f"## {_escape(item.title)}", _escape(item.reading), grid, *footer) if part) + "\n"
+        "\n\n".join(
+            part for part in (f"## {markdown_text(item.title)}", markdown_text(item.reading), grid, *footer) if part
+        )
+        + "\n"
     )
 
 
@@ -62,10 +65,10 @@ def _text_column(table: Table, column: Column) -> list[str]:
 
 
 def _markdown_cell(cell: Cell, column: Column) -> str:
-    return _escape(cell) if isinstance(cell, str) else one_line(format_cell(cell, column)).replace("|", r"\|")
+    return markdown_text(cell) if isinstance(cell, str) else one_line(format_cell(cell, column)).replace("|", r"\|")
 
 
-def _escape(text: str) -> str:
+def markdown_text(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", one_line(text))
 
 

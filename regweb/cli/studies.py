@@ -131,29 +131,37 @@ def export(
     participants: Annotated[bool, typer.Option("--participants", help="A CSV row per participant instead.")] = False,
     platform_ids: Annotated[bool, typer.Option("--platform-ids", help="Add the platform's IDs to a CSV.")] = False,
     payments: Annotated[bool, typer.Option("--payments", help="Whom to pay instead, and why, as .csv.")] = False,
+    preregistration: Annotated[bool, typer.Option("--preregistration", help="The plan instead, as .md.")] = False,
     datasheet: Annotated[
         bool, typer.Option("--datasheet", help="The Human Evaluation Datasheet instead, as .json or .md.")
     ] = False,
 ) -> None:
     """Export a study's answers, a row each."""
     suffix = out.suffix.lower()
-    if payments and (suffix != ".csv" or participants or datasheet):
-        raise InputError(f"{out}: --payments goes to .csv, and takes no other flag")
-    if datasheet:
-        if suffix not in (".json", ".md") or participants or platform_ids:
-            raise InputError(f"{out}: --datasheet goes to .json or .md, and takes no other flag")
+    flags = [
+        ("--payments", payments, [".csv"]),
+        ("--preregistration", preregistration, [".md"]),
+        ("--datasheet", datasheet, [".json", ".md"]),
+    ]
+    if given := [(flag, suffixes) for flag, is_given, suffixes in flags if is_given]:
+        flag, suffixes = given[0]
+        if suffix not in suffixes or len(given) > 1 or participants or platform_ids:
+            raise InputError(f"{out}: {flag} goes to {' or '.join(suffixes)}, and takes no other flag")
     elif suffix not in (".csv", ".jsonl", ".toml") or (suffix != ".csv" and (participants or platform_ids)):
         raise InputError(f"{out}: answers and participants go to .csv, the test set to .jsonl and settings to .toml")
     study = _find(slug)
     from experiments.participants.payments import payments_csv
     from experiments.results import exports
     from experiments.results.report import current_datasheet
+    from experiments.studies.preregistration import preregistration_of
     from experiments.studies.settings import as_toml
     from reg_core.formats.writing import write_texts, write_whole
 
     if datasheet:
         sheet = current_datasheet(study)
         write_whole(out, [(sheet.as_json() if suffix == ".json" else sheet.as_markdown()).encode()])
+    elif preregistration:
+        write_whole(out, [preregistration_of(study).encode()])
     elif payments:
         write_whole(out, map(str.encode, payments_csv(study)))
     elif suffix == ".jsonl":

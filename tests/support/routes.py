@@ -27,7 +27,7 @@ AUDIENCES = {
         job job-stop job-retry api-job agreement report-bundle report-file report-part api-report
         studies study-from-file new-study study study-settings delete-study open-study pause-study close-study
         copy-study redraw-study use-proposal study-phrases study-coding
-        preview-study study-texts study-text study-people study-person reinstate-participant
+        preview-study study-texts study-text study-people study-payments study-person reinstate-participant
         erase-participant study-results study-file api-studies api-study api-open-study api-pause-study
         study-datasheet compare-study compare-answers compare-paper match-names import-study
         api-close-study api-copy-study api-responses api-participants api-participant api-exclusion

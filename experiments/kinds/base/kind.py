@@ -138,6 +138,10 @@ class Kind(ABC):
     def task_sentence(self) -> str:
         """What participants did, for a paper. It ends without a full stop."""
 
+    def pairs(self) -> list[tuple[str, str]]:
+        """The systems that it sets against each other."""
+        return []
+
     def decisions(self) -> float:
         """The mean number of answers that one item asks for."""
         return 1

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import combinations
 from typing import Any, NamedTuple
 
 from django import forms
@@ -80,6 +81,10 @@ class SystemsKind(Kind):
             fields["systems"] = forms.MultipleChoiceField(choices=offered, widget=forms.CheckboxSelectMultiple)
         else:
             del fields["systems"]
+
+    def pairs(self) -> list[tuple[str, str]]:
+        against = self.study.kind_settings.get("against", "")
+        return [pair for pair in combinations(self.systems, 2) if against in ("", *pair)]
 
     def offer_against(self, fields: dict[str, forms.Field], from_table: bool) -> None:
         if offered := self.offered(from_table):

@@ -1,6 +1,5 @@
 import random
 from collections.abc import Iterator
-from itertools import combinations
 from typing import Any
 
 from django import forms
@@ -106,9 +105,6 @@ class Preference(ComparingKind):
         if TIE in self.systems:
             raise SettingError("systems", f"“{TIE}” is an answer, so it cannot name a system")
         self.check_against(self.against)
-
-    def pairs(self) -> list[tuple[str, str]]:
-        return [pair for pair in combinations(self.systems, 2) if self.against in ("", *pair)]
 
     def changed_slot(self, text: Text) -> int | None:
         if self.change != "slot":

@@ -4,7 +4,7 @@ from annotate.base.api.marks import MarksField
 from annotate.models import Job
 from experiments.systems.trying.jobs import MAX_CONTEXT_LENGTH
 from reg_core import limits
-from reg_core.corpus import ROLES
+from reg_core.corpus import GENDERS, ROLES
 from reg_core.roles import SUBJECT
 
 
@@ -14,7 +14,7 @@ def _optional(limit: int, help_text: str = "") -> serializers.CharField:
 
 def _gender() -> serializers.ChoiceField:
     help_text = "Without it, a pronoun needs marked ones or a subdomain that settles it."
-    return serializers.ChoiceField(["male", "female", "neuter", "plural"], required=False, help_text=help_text)
+    return serializers.ChoiceField(GENDERS, required=False, help_text=help_text)
 
 
 class TypedSlotSerializer(serializers.Serializer[None]):

@@ -14,8 +14,9 @@ from annotate.models import Job
 from experiments.kinds import KINDS
 from experiments.models import Study
 from experiments.participants.simulation import fill, play
-from experiments.results.archive import import_results, import_study, material_checksum
+from experiments.results.archive import import_results, import_study
 from experiments.results.comparison import StudyComparison
+from experiments.studies.material import material_checksum
 from experiments.studies.services import copy_study, create_study, delete_study, open_study
 from experiments.studies.settings import settings_of
 from reg_core.errors import InputError
