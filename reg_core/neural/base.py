@@ -110,12 +110,13 @@ class NeuralSystem(System, Generic[AnySettings, AnyNetwork]):
         """The likeliest option where a slot has options, and otherwise the greedy decoder's words."""
         self.network.eval()
         predictions: dict[int, Prediction] = {}
-        for with_options, size, work in ((True, _SCORING_BATCH, self._choose), (False, _DECODING_BATCH, self._write)):
+        for with_options in (True, False):
+            size, predict = (_SCORING_BATCH, self._pick_options) if with_options else (_DECODING_BATCH, self._generate)
             order = [index for index, slot in enumerate(slots) if bool(slot.options) == with_options]
             order.sort(key=lambda index: slots[index].entity)  # so that a batch has few profiles
             for start in range(0, len(order), size):
                 batch = order[start : start + size]
-                predictions.update(zip(batch, work([slots[index] for index in batch]), strict=True))
+                predictions.update(zip(batch, predict([slots[index] for index in batch]), strict=True))
         return [predictions[index] for index in range(len(slots))]
 
     def save(self, folder: Path) -> None:
@@ -139,14 +140,14 @@ class NeuralSystem(System, Generic[AnySettings, AnyNetwork]):
         system.network.to(system._device)
         return system
 
-    def _write(self, slots: Sequence[Slot]) -> Iterator[Prediction]:
+    def _generate(self, slots: Sequence[Slot]) -> Iterator[Prediction]:
         for slot, (words, switches) in zip(slots, self._decode(slots), strict=True):
             text = capitalise(self.spelling.join(words), slot.before, slot.name, slot.language)
             if words:
                 words = [text[: len(words[0])], *words[1:]]
             yield Prediction(text, referential_type(text, slot.language), switches=_with_words(words, switches))
 
-    def _choose(self, slots: Sequence[Slot]) -> Iterator[Prediction]:
+    def _pick_options(self, slots: Sequence[Slot]) -> Iterator[Prediction]:
         offered = [_distinct(slot.options) for slot in slots]
         expressions = [(index, option.text) for index, options in enumerate(offered) for option in options]
         all_scores = iter(self._score(slots, expressions))

@@ -64,7 +64,8 @@ class ProfileSettings(Settings):
         "pronoun_boost": 0.0,
     }
 
-    epochs: int = 4
+    epochs: int = 3
+    context_words: int = 12
     character_size: int = 32
     character_hidden_size: int = 50
     profile_words: int = 48

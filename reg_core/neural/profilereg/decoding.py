@@ -1,6 +1,7 @@
 """Greedy decoding, a batch at a time."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import torch
 
@@ -8,8 +9,11 @@ from reg_core.neural.profilereg.inputs import Item
 from reg_core.neural.profilereg.network import PRO, ProfileNetwork, Step
 from reg_core.neural.vocabulary import END, UNKNOWN
 
-# A choice; the place in the profile that it was mainly copied from, or -1; and the switch.
-Chosen = tuple[int, int, list[float]]
+
+class Chosen(NamedTuple):
+    choice: int
+    place: int  # where in the profile it was mainly copied from, or -1
+    switch: list[float]
 
 
 def decode(network: ProfileNetwork, items: Sequence[Item], may_be_empty: Sequence[bool]) -> list[list[Chosen]]:
@@ -39,7 +43,7 @@ def decode(network: ProfileNetwork, items: Sequence[Item], may_be_empty: Sequenc
         slots, previous, hidden, cell = slots[going], previous[going], hidden[:, going], cell[:, going]
         chosen = zip(previous.tolist(), places[going].tolist(), step.switch[going].tolist(), strict=True)
         for slot, word in zip(slots.tolist(), chosen, strict=True):
-            outputs[slot].append(word)
+            outputs[slot].append(Chosen(*word))
         if not len(slots):
             break
     return outputs

@@ -34,6 +34,8 @@ class Context(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Profile:
+    """The lists have an entry for each word. A word that may not be copied has the choice UNKNOWN."""
+
     written: list[str]
     words: list[int]
     shapes: list[int]
@@ -137,8 +139,10 @@ def _frequent_features(train: Sequence[Example]) -> list[str]:
 
 def _features(slot: Slot) -> list[str]:
     """The ranker's features of the slot's place in the discourse, and of its entity's gender and kind."""
-    entity = Slot("", slot.name, slot.profile, "", "", slot.role, (), slot.subdomain)
-    entity = replace(entity, language=slot.language, gender=slot.gender)
+    # Without its context and options, so that all the slots of an entity share one entry of the cache.
+    entity = Slot(
+        "", slot.name, slot.profile, "", "", slot.role, (), slot.subdomain, language=slot.language, gender=slot.gender
+    )
     return list(dict.fromkeys([*place_of(slot).features, *_entity_features(entity)]))
 
 

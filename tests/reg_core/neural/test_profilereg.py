@@ -1,3 +1,5 @@
+import json
+import math
 from dataclasses import replace
 
 import pytest
@@ -6,6 +8,7 @@ import torch
 from reg_core.neural.profilereg import ProfileREG
 from reg_core.neural.profilereg.decoding import decode
 from reg_core.neural.profilereg.inputs import OTHER_ENTITY, PLAIN, SAME_ENTITY, Reader
+from reg_core.neural.profilereg.network import PRO
 from reg_core.neural.settings import PAPER, TINY
 from reg_core.neural.vocabulary import END, UNKNOWN
 from reg_core.slots import Neighbour, Slot
@@ -106,3 +109,60 @@ def test_a_name_can_only_be_copied_unless_every_word_may_be_generated(trained, t
     published = ProfileREG(**PAPER | TINY)
     published.prepare(train)
     assert published.vocabulary.generated_ids([surname]) != [UNKNOWN]
+
+
+def test_a_pronoun_is_never_copied_from_the_profile_but_a_title_that_holds_one_is(trained):
+    def can_copy(word, name, **settings):
+        reader = Reader(trained.vocabulary, replace(trained.settings, **settings))
+        profile = reader.item(Slot("e", name, "It is a film, and she made it.", "", "")).profile
+        return reader.target(word, profile)[0] in profile.choices
+
+    assert not can_copy("she", "It Follows")
+    assert not can_copy("it", "Jaws")
+    assert can_copy("it", "It Follows")
+    assert can_copy("she", "Jaws", separate_pronouns=False)
+
+
+def test_pro_is_the_probability_of_a_pronoun(train):
+    system = ProfileREG(**TINY, device="cpu")
+    system.prepare(train)
+    network = system.network.eval()
+    encoded, slots = network.encode([Reader(system.vocabulary, system.settings).item(train[1].slot)]), torch.tensor([0])
+    step = network.step(encoded, slots, network.decoder_inputs(encoded, slots, torch.tensor([END])), encoded.start)
+    assert step.generated[0, network.gate == PRO].sum().item() == pytest.approx(step.switch[0, PRO].item())
+    assert (step.generated.sum() + step.copied.sum()).item() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("pronouns, boost", [(0, 0), (1, 0.5 * math.log(9)), (5, 0), (8, 0), (10, 0)])
+def test_pronouns_are_boosted_only_where_they_are_the_minority(train, pronouns, boost):
+    system = ProfileREG(**TINY, pronoun_boost=0.5, device="cpu")
+    system.prepare([train[1]] * pronouns + [train[0]] * (10 - pronouns))
+    assert system.network.pronoun_boost == pytest.approx(boost)
+
+
+def test_the_boost_turns_a_close_call_into_a_pronoun_and_leaves_options_alone(train, unseen_with_options):
+    name, pronoun = train[0], replace(train[0], answer="She")
+    offered = [unseen_with_options[0].slot]
+    systems = [ProfileREG(**TINY | {"epochs": 30}, dropout=0, pronoun_boost=boost) for boost in (0, 0.95)]
+    for system in systems:
+        system.fit([name, name, name, pronoun] + [train[3]] * 12, [])
+    assert [system.predict([name.slot])[0].type for system in systems] == ["name", "pronoun"]
+    assert systems[0].predict(offered) == systems[1].predict(offered)
+
+
+@pytest.mark.parametrize("pronoun, stated, female", [("She", None, True), ("He", None, False), ("He", "female", True)])
+def test_the_features_give_an_unseen_entity_its_gender(trained, pronoun, stated, female):
+    slot = Slot("q", "Q", f"Q is a painter. {pronoun} lives by the sea.", "", "", gender=stated)
+    item = Reader(trained.vocabulary, replace(trained.settings, profile_words=4)).item(slot)
+    assert (trained.vocabulary.features.index("gender female") in item.features) == female
+
+
+def test_a_model_saved_before_the_pronoun_settings_existed_has_them_off(train, unseen, tmp_path):
+    absent = {"separate_pronouns": False, "features": False, "pronoun_boost": 0}
+    system = ProfileREG(**TINY | absent | {"epochs": 1})
+    system.fit(train[:32], [])
+    system.save(tmp_path)
+    description = json.loads((tmp_path / "network.json").read_text())
+    description["settings"] = {name: value for name, value in description["settings"].items() if name not in absent}
+    (tmp_path / "network.json").write_text(json.dumps(description))
+    assert ProfileREG.load(tmp_path).predict(slots_of(unseen)) == system.predict(slots_of(unseen))
