@@ -7,7 +7,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from tests.support.browser import assert_accessible
-from tests.support.clicking import click, create_project, download, downloaded, import_file, numbers
+from tests.support.clicking import click, create_project, download, downloaded, import_file, numbers, take_part
 from tests.support.webnlg import write_corpus
 
 SYSTEMS = "/p/webnlg/systems/"
@@ -94,3 +94,22 @@ def test_from_webnlgs_files_to_every_table_and_figure(open_page, researcher, tmp
     passages = download(page, page.get_by_role("link", name="Markdown"))
     for part in ("The corpus", "onlyname-random", "profilereg-random (free)", "Profile of", "COPY"):
         assert part in passages
+
+    # Figure 2
+    click(page, "Make a preference study")
+    draft = page.url
+    page.goto(f"{draft}settings/")
+    for field, value in {"sample": "3", "participants": "3", "per_participant": "2"}.items():
+        page.locator(f"[name={field}]").fill(value)
+    page.locator("[name=against]").select_option("profilereg-random (free)")
+    page.get_by_label("Ask about identical pairs too").check()
+    page.get_by_role("button", name="Save").click()
+    page.goto(draft)
+    click(page, "Open the study")
+    link = page.get_by_label("Link for participants").input_value()
+    for _ in range(3):
+        take_part(open_page(), link, lambda page: page.get_by_label("equally").check())
+    click(page, "Results")
+    pairs = downloaded(page, "pairs")
+    assert [row["Ties"] for row in pairs if "profilereg-random (free)" in (row["System"], row["Against"])] == ["3", "3"]
+    expect(page.locator("#figure-preferences .chart")).to_be_attached()

@@ -1,17 +1,16 @@
 """From runs to a study of what they wrote."""
 
-from itertools import islice
+import random
 
 from annotate.base.batching import batches
 from annotate.base.projects.services import free_slug
-from annotate.corpus.selectors import gold_documents
+from annotate.corpus.selectors import texts_of
 from annotate.models import Project
 from experiments.kinds import KINDS
 from experiments.kinds.base.systems import SystemsKind
 from experiments.models import Study
 from experiments.studies.services import create_study
 from experiments.systems.comparing.scores import Comparison
-from experiments.systems.selections import find_selection
 from experiments.versions import ORIGINAL
 from experiments.versions.stored import stored_outputs
 from reg_core.errors import InputError
@@ -32,9 +31,11 @@ def create_study_of_runs(comparison: Comparison, kind_name: str) -> tuple[Study,
         raise InputError("the project’s gold has no texts for that kind of study")
     is_usable = kind.text_filter() or (lambda text: True)
     # A new study shows the gold as it is now, which another study's own copy may no longer be.
-    gold = find_selection(project, "gold").texts(comparison.documents().filter(pk__in=gold_documents(project)))
+    pks = list(comparison.documents().filter(has_gold=True).order_by("pk").values_list("pk", flat=True))
+    # Drawn from them all, since a corpus may be sorted by subject or by length.
+    gold = texts_of(project.documents.filter(pk__in=random.Random(1).sample(pks, min(len(pks), _MOST_CANDIDATES))))
     usable, unseen = [], []
-    for batch in batches(islice(gold, _MOST_CANDIDATES)):
+    for batch in batches(gold):
         stored = stored_outputs(comparison.runs, batch, any_options=True)
         for text in filter(is_usable, batch):
             rows = [own[text.id] for own in stored if text.id in own]

@@ -1,6 +1,5 @@
-"""The whole loop in a browser, with each table compared with values that are worked out here."""
+"""docs/corpus-paper.md in a browser, with each table compared with values that are worked out here."""
 
-import csv
 import re
 from itertools import combinations
 from statistics import mean
@@ -8,6 +7,7 @@ from statistics import mean
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.clicking import click, create_project, downloaded, import_file, numbers, take_part
 from tests.support.marking import expect_text, press, select
 from tests.support.texts import marked_text
 
@@ -25,30 +25,10 @@ def marked(annotator, name):
     return marked_text(MARKS[annotator].format(name))
 
 
-def click(page, name):
-    page.get_by_role("button", name=name, exact=True).or_(page.get_by_role("link", name=name, exact=True)).click()
-
-
-def downloaded(page, table):
-    page.locator(f"#table-{table}").evaluate("part => part.open = true")
-    with page.expect_download() as download:
-        page.locator(f"#table-{table}").get_by_role("link", name="CSV").click()
-    with download.value.path().open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def numbers(row, *columns):
-    return pytest.approx([float(row[column]) for column in columns])
-
-
 def import_corpus(page):
-    page.get_by_label("Project name").fill("Botanists")
-    click(page, "Create the project")
-    click(page, "Import texts")
+    create_project(page, "Botanists")
     rows = ["Title;Subdomain;Body", *(f"{name};person;{marked('careful', name).body}" for name in NAMES)]
-    content = "\r\n".join(rows).encode("utf-8-sig")
-    page.get_by_label("Files", exact=True).set_input_files({"name": "a.csv", "mimeType": "text/csv", "buffer": content})
-    click(page, "Import the files")
+    import_file(page, "a.csv", "\r\n".join(rows).encode("utf-8-sig"))
     expect(page.get_by_text("Imported 3 texts")).to_be_visible()
     click(page, "Settings")
     page.get_by_label("Annotators for each text").fill("3")
@@ -83,25 +63,19 @@ def review(page):
     expect_text(page, "Review")
 
 
-def open_study(page, kind):
+def open_choice_study(page):
     page.goto("/p/botanists/studies/")
-    click(page, f"New {kind} study")
+    click(page, "New choice study")
     for field, value in {"sample": "2", "per_item": "3", "per_participant": "2"}.items():
         page.locator(f"[name={field}]").fill(value)
     click(page, "Create the draft")
-    click(page, "Open the study")
-    return page.get_by_label("Link for participants").input_value()
-
-
-def take_part(page, link, answer):
-    page.goto(link)
+    click(page, "Preview as a participant")
     click(page, "I agree to take part")
     click(page, "Start")
-    for number in (1, 2):
-        expect(page.get_by_text(f"{number} of 2")).to_be_visible()
-        answer(page)
-        click(page, "Save and continue")
-    expect(page.get_by_text("All your answers are stored")).to_be_visible()
+    expect(page.get_by_role("combobox")).to_have_count(4)  # Figure 1
+    click(page, "Leave the preview")
+    click(page, "Open the study")
+    return page.get_by_label("Link for participants").input_value()
 
 
 def choosing(expressions):
@@ -113,13 +87,7 @@ def choosing(expressions):
     return answer
 
 
-def preferring_the_original(page):
-    originals = [marked("careful", name).body for name in NAMES]
-    side = "A" if page.locator("#left .passage").text_content() in originals else "B"
-    page.get_by_label(f"{side} reads better").check()
-
-
-def test_import_annotate_review_choose_compare_and_download(open_page, researcher):
+def test_from_plain_texts_to_every_table_and_figure(open_page, researcher):
     page = open_page(researcher)
     import_corpus(page)
     for annotator in MARKS:
@@ -134,7 +102,7 @@ def test_import_annotate_review_choose_compare_and_download(open_page, researche
         first, second = ({mention.key for mention in marked(each, NAMES[0]).mentions} for each in pair)
         assert numbers(pairs[pair], "F1, span and role") == [2 * len(first & second) / (len(first) + len(second))]
 
-    link = open_study(page, "choice")
+    link = open_choice_study(page)
     for expressions in CHOICES:
         take_part(open_page(), link, choosing(expressions))
     click(page, "Results")
@@ -148,11 +116,6 @@ def test_import_annotate_review_choose_compare_and_download(open_page, researche
     assert numbers(downloaded(page, "with-corpus")[0], "Same expression") == [as_corpus]
     outside_the_sample = downloaded(page, "expression-frequencies")[0]
     assert numbers(outside_the_sample, "Total", "Default", "Pronoun", "Empty") == [4, 1, 2, 1]
-
-    link = open_study(page, "preference")
-    for answer in (preferring_the_original, preferring_the_original, lambda page: page.get_by_label("equally").check()):
-        take_part(open_page(), link, answer)
-    click(page, "Results")
-    (pair,) = downloaded(page, "pairs")
-    assert (pair["System"], pair["Against"]) == ("frequent-s4", "original")
-    assert numbers(pair, "Wins", "Ties", "Losses", "p") == [0, 2, 4, 2 * 0.5**2]
+    # S3 says the same at every subject, and so is right at one of the three.
+    by_role = {row["Role"]: row for row in downloaded(page, "most-frequent-choice")}
+    assert [float(by_role[role]["All"]) for role in ("Subject", "Possessive")] == pytest.approx([1 / 3, 1])
