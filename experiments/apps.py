@@ -6,8 +6,10 @@ class ExperimentsConfig(AppConfig):
 
     def ready(self) -> None:
         from annotate.base.projects.deleting import before_deleting
+        from annotate.base.projects.views import OTHER_WORK
         from annotate.base.reports.sources import register
         from annotate.corpus.signals import text_deleted, texts_added
+        from experiments.coding.answers import studies_to_code
         from experiments.judges.report import find_judge_source
         from experiments.results.comparison import find_study_comparison
         from experiments.results.report import find_study_source
@@ -19,6 +21,7 @@ class ExperimentsConfig(AppConfig):
         register(find_judge_source)
         register(find_study_comparison)
         register(find_comparison)
+        OTHER_WORK.append(("Code", "to-code", studies_to_code))
         text_deleted.connect(remember)
         texts_added.connect(recognise)
         before_deleting(lambda project: hide_studies(project.studies.all()))

@@ -10,6 +10,9 @@ from experiments.kinds.base.task import Task
 from experiments.kinds.choice.analysis import ChoiceAnalysis
 from experiments.kinds.choice.kind import Choice
 from experiments.kinds.choice.task import ChoiceJudging, ChoiceTask
+from experiments.kinds.continuation.analysis import ContinuationAnalysis
+from experiments.kinds.continuation.kind import Continuation
+from experiments.kinds.continuation.task import ContinuationTask
 from experiments.kinds.identification.analysis import IdentificationAnalysis
 from experiments.kinds.identification.kind import Identification
 from experiments.kinds.identification.task import IdentificationTask
@@ -35,6 +38,7 @@ class Parts(NamedTuple):
 KINDS: dict[str, Parts] = {
     Choice.name: Parts(Choice, ChoiceTask, ChoiceAnalysis, ChoiceJudging),
     Production.name: Parts(Production, ProductionTask, ProductionAnalysis),
+    Continuation.name: Parts(Continuation, ContinuationTask, ContinuationAnalysis),
     Preference.name: Parts(Preference, PreferenceTask, PreferenceAnalysis, PreferenceJudging),
     Rating.name: Parts(Rating, RatingTask, RatingAnalysis, RatingJudging),
     Identification.name: Parts(Identification, IdentificationTask, IdentificationAnalysis),

@@ -1,4 +1,5 @@
 from experiments.models.chat import ChatReply
+from experiments.models.coding import Coding, TypedAnswer
 from experiments.models.judges import Judge, JudgeAnswer
 from experiments.models.participants import Outcome, Page, Participant
 from experiments.models.runs import Run, RunText, SlotsDownload, TrainedModel
@@ -18,6 +19,7 @@ from experiments.models.studies import (
 __all__ = [
     "TIE",
     "ChatReply",
+    "Coding",
     "DeletedStudy",
     "ImportedResults",
     "Judge",
@@ -34,6 +36,7 @@ __all__ = [
     "TableRow",
     "TopUp",
     "TrainedModel",
+    "TypedAnswer",
     "Version",
     "Wording",
 ]

@@ -30,6 +30,7 @@ class Study(Design):
     project = models.ForeignKey(Project, models.CASCADE, related_name="studies")
     slug = models.SlugField(unique=True)
     pool = models.OneToOneField(Pool, models.PROTECT, related_name="study")
+    coding_pool = models.OneToOneField(Pool, models.PROTECT, null=True, related_name="coded_study")  # for coders
     kind_settings = models.JSONField(default=dict)  # the values of those that its kind declares
     state = models.CharField(max_length=6, choices=State, default=State.DRAFT)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -162,7 +163,6 @@ class StudyText(models.Model):
     subdomain = models.TextField(blank=True)
     slots = models.PositiveIntegerField(default=0)
     record = models.JSONField(null=True)  # the text with its marks and options, if the kind needs them
-    coding = models.JSONField(default=dict)  # a researcher's codes for free answers, if the kind has any
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "text_id"], name="study_text_once")]

@@ -4,6 +4,7 @@ from django.db.models import F
 
 from annotate.base import handout
 from annotate.base.erasure import purge_deleted
+from experiments.coding.services import forget_erased
 from experiments.models import Outcome, Participant, Study
 from experiments.participants.walking import clear_ending, conclude_if_done
 from experiments.studies import rules
@@ -50,9 +51,11 @@ def erase(participant: Participant) -> None:
     study = participant.study
     with handout.locked(study.pool_id):
         rules.lock_participants(study.participants.filter(pk=participant.pk))
+        stimuli = list(participant.pages.exclude(stimulus=None).values_list("stimulus", flat=True))
         handout.exclude(participant.places)
         participant.places.delete()
         if Participant.objects.filter(pk=participant.pk).delete()[0]:
             Study.objects.filter(pk=study.pk).update(erased=F("erased") + 1)
+        forget_erased(study, stimuli)
         stored_reports(study).delete()
         purge_deleted()

@@ -11,6 +11,7 @@ from annotate.base.reports.sources import Source
 from annotate.base.reports.store import report_now
 from annotate.base.snapshots import snapshot
 from annotate.models import Place
+from experiments.coding.report import coding_report
 from experiments.judges.report import effects_beside_people, judges_report
 from experiments.kinds import analysis_of
 from experiments.kinds.base.analysis import responses_of
@@ -60,6 +61,7 @@ class StudySource(Source):
         results = self.analysis.report(answers)
         if outcomes := self._outcomes():
             results = self._with_effects(results, answers, outcomes)
+        results += coding_report(self.analysis)
         if not counted_trials(study).exists():  # nothing was analysed, whatever the kind would say
             finding = "None of the answers counts." if answered_trials(study).exists() else "There are no answers yet."
             results = replace(results, methods=(), figures=(), headline=Headline([finding]))

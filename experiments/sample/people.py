@@ -1,9 +1,11 @@
 """How the simulated annotators and participants behave."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from experiments.design.table import parts_of
+from experiments.kinds.base.coding import Coded, Labels
 from experiments.kinds.identification.kind import CANNOT_TELL
 from experiments.kinds.identification.task import Reference
 from experiments.kinds.rating.scales import Scale
@@ -17,6 +19,7 @@ _WEIGHT_OF_A_TIE = 1.5
 _MEAN_RATING = {"original": 5.9, "ranker": 5.1, "frequent-s4": 3.9}
 _MEAN_BY_CONDITION = {"pronoun, subject": 6, "name, subject": 4.2, "pronoun, object": 4.8, "name, object": 5.3}
 _UNDERSTOOD = {"name": 0.97, "description": 0.85, "pronoun": 0.7, "empty": 0.8}
+_ENDINGS = {"because": ("never gave up", "always spoke plainly"), "so": ("wrote a long letter", "told everyone")}
 
 
 def imperfect_marks(text: Text, rng: random.Random) -> Iterator[Mention]:
@@ -58,3 +61,20 @@ def identify(version: Version, reference: Reference, candidates: list[str], rng:
     if rng.random() < _UNDERSTOOD.get(reference.form, 0.8):
         return reference.meant
     return rng.choice([*(name for name in candidates if name != reference.meant), CANNOT_TELL])
+
+
+def go_on(prompt: str, cells: Mapping[str, str], rng: random.Random) -> str:
+    """After “because” mostly about the cause, and after “so” about the other. A subject gets more pronouns."""
+    if rng.random() < 0.06:
+        return "the evening had been long."
+    is_likely_first = (cells["verb"] == "stimulus first") == (cells["connective"] == "because")
+    who = int(is_likely_first != (rng.random() < 0.78))
+    column = "pronouns" if rng.random() < (0.85, 0.55)[who] else "characters"
+    return f"{parts_of(cells[column])[who]} {rng.choice(_ENDINGS[cells['connective']])}."
+
+
+def labels_for(coded: Coded) -> Labels:
+    """A coder who now and then finds an answer unclear."""
+    labels = coded.by_rule or {"referent": "other", "form": "description"}
+    is_unsure = random.Random(coded.typed.stimulus.label + coded.typed.words).random() < 0.05
+    return labels | {"referent": "unclear"} if is_unsure else labels

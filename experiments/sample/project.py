@@ -13,11 +13,12 @@ from annotate.corpus.importing import import_texts
 from annotate.models import Project
 from annotate.workbench.assigning import next_assignment
 from annotate.workbench.services import Save, save_marks
+from experiments.coding.services import SavedCodes, next_answers, save_codes
 from experiments.kinds.base.task import Decide
 from experiments.models import Study
 from experiments.participants.simulation import fill
 from experiments.sample import people
-from experiments.sample.texts import sample_texts, stimulus_table, texts_with_entities
+from experiments.sample.texts import sample_texts, stimulus_table, story_prompts, texts_with_entities
 from experiments.studies.services import create_study, open_study
 from experiments.systems.models.choices import TrainingChoices
 from experiments.systems.models.running import run
@@ -43,6 +44,7 @@ def create_sample(researcher: User, on_progress: Callable[[int, int], None] = la
         _run_rating_study,
         _run_identification_study,
         _run_experiment,
+        _run_continuation_study,
     )
     for done, step in enumerate(steps):
         on_progress(done, len(steps))
@@ -109,6 +111,16 @@ def _run_experiment(project: Project) -> None:
     _run(
         project, "rating", people.rate_in_context, "experiment", title="Rate the stories", scales=["Fluency"], **design
     )
+
+
+def _run_continuation_study(project: Project) -> None:
+    """Implicit causality. The rule and one simulated coder code it, which leaves the visitor some answers to code."""
+    design = {"passages": story_prompts(), "factors": ["verb", "connective"], "participants": 12, "texts": []}
+    study = _run(project, "continuation", people.go_on, title="Continue the stories", coding_rule="coder", **design)
+    coder = stand_in(project, _ANNOTATORS[0])
+    while answers := next_answers(study, coder):
+        saves = [SavedCodes(each.stored.pk, people.labels_for(each)) for each in answers if each.stored]
+        save_codes(study, coder, saves)
 
 
 def _run(project: Project, kind: str, decide: Decide, name: str = "", **settings: object) -> Study:

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Sequence
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -72,3 +73,17 @@ def stimulus_table() -> list[dict[str, str]]:
                 text = f"{opening}. [[{words}]] {ending}."
                 rows.append({"item": verb, "expression": expression, "antecedent": antecedent, "text": text})
     return rows
+
+
+def story_prompts() -> list[dict[str, str]]:
+    """Each pair of verbs puts the cause of a feeling first and second."""
+    verbs = "amazed/admired frightened/feared charmed/adored annoyed/resented impressed/respected pleased/liked"
+    verbs += " worried/pitied disappointed/distrusted"
+    casts = [("Ada", "Tom", "she | he"), ("Ben", "Mia", "he | she"), ("Eva", "Max", "she | he")]
+    return [
+        {"item": pair, "verb": order, "connective": link.strip(", "), "text": f"{first} {verb} {second}{link}"}
+        | {"characters": f"{first} | {second}", "pronouns": pronouns}
+        for pair, (first, second, pronouns) in zip(verbs.split(), cycle(casts))
+        for order, verb in zip(("stimulus first", "experiencer first"), pair.split("/"), strict=True)
+        for link in (" because", ", so")
+    ]

@@ -39,6 +39,7 @@ _SECTIONS: tuple[tuple[str, str, tuple[str | Section, ...]], ...] = (
         "They are frozen when the study opens. Whoever matches a rule is flagged, even if it does not exclude.",
         (*_QUALITY, "min_seconds", "exclude_speeding", "min_accuracy", Section.CHECKS, "exclude_studies"),
     ),
+    ("Coding", "These can change while answers are being coded.", (Section.CODING,)),
     ("Seed, text list and holding time", "", ("seed", "texts", "hold_minutes")),
 )
 _UNFOLDED = 3

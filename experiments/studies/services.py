@@ -180,7 +180,7 @@ def delete_study(study: Study, confirmation: str = "") -> None:
         unguessable = f"deleted-{uuid.uuid4().hex}"
         this.update(slug=unguessable, drawing=material.new_drawing())
         Pool.objects.filter(pk=study.pool_id).update(slug=unguessable)
-    delete_in_batches(this, Pool.objects.filter(pk=study.pool_id))
+    delete_in_batches(this, Pool.objects.filter(pk__in=[stored.pool_id, stored.coding_pool_id]))
 
 
 def hide_studies(studies: QuerySet[Study]) -> None:

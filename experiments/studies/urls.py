@@ -16,7 +16,6 @@ _pages = [
     path("plan/", planning.use_proposal, name="use-proposal"),
     path("texts/", texts.texts, name="study-texts"),
     path("texts/<int:text_pk>/", texts.text, name="study-text"),
-    path("coding/", texts.coding, name="study-coding"),
 ]
 _api = [
     path("", api.StudyDetail.as_view(), name="api-study"),

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from reg_core.stats.analyses.choices import choice_distribution as choice_distribution
     from reg_core.stats.analyses.choices import choice_report as choice_report
     from reg_core.stats.analyses.comparison import comparison_report as comparison_report
+    from reg_core.stats.analyses.continuation import continuation_report as continuation_report
     from reg_core.stats.analyses.effects import effects_report as effects_report
     from reg_core.stats.analyses.files import agreement_file_report as agreement_file_report
     from reg_core.stats.analyses.files import effects_file_report as effects_file_report
@@ -29,6 +30,7 @@ _MODULES = {
     "choice_distribution": "choices",
     "choice_report": "choices",
     "comparison_report": "comparison",
+    "continuation_report": "continuation",
     "effects_file_report": "files",
     "effects_report": "effects",
     "identification_report": "identification",

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from django.conf import settings
 
 from annotate.models import Place
-from experiments.kinds.production.coding import distinct_answers
+from experiments.coding.answers import coded_analysis, distinct_answers
 from experiments.models import Participant
 from experiments.studies.services import close_study, create_study, find_study, open_study, pause_study
 from tests.support.chat_server import KEY, chat_server, completion
@@ -153,9 +153,9 @@ def _participant(url):
 
 def _correct_forms(researcher):
     study = find_study("going-production")
-    typed = [answer for answer in distinct_answers(study) if answer.words.lower() == "the one"]
-    researcher.post(f"{STUDIES}/{study.slug}/coding/", {answer.field: "name" for answer in typed[:2]})
-    assert sum(answer.is_corrected for answer in distinct_answers(study)) == 2
+    typed = [coded for coded in distinct_answers(coded_analysis(study)) if coded.typed.words.lower() == "the one"]
+    researcher.post(f"{STUDIES}/{study.slug}/coding/", {f"{coded.id} form": "name" for coded in typed[:2]})
+    assert study.typed_answers.filter(settled__form="name").count() == 2
 
 
 def _judge(researcher):

@@ -18,7 +18,8 @@ def study_with_entities(project, kind, **settings):
     if not project.documents.exists():
         import_texts(project, texts_with_entities(3))
     systems = {"systems": ["original", "onlyname"]} if "systems" in KINDS[kind].kind.settings() else {}
-    return opened_study(project, kind=kind, **{"per_item": 2, **systems, **settings})
+    by_rule = {"coders": 1, "coding_rule": "coder"} if "coders" in KINDS[kind].kind.settings() else {}
+    return opened_study(project, kind=kind, **{"per_item": 2, **systems, **by_rule, **settings})
 
 
 def answered_study(project, kind, **settings):

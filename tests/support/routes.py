@@ -17,7 +17,7 @@ AUDIENCES = {
     "anyone": "health sign-in sign-out link api-schema study-entry participant",
     "signed in": "home account api-projects",
     "any researcher": "sample analyses analyse-agreement analyse-preferences analyse-ratings analyse-judges",
-    "members": "project annotate own-texts api-project api-next api-assignments",
+    "members": "project annotate own-texts to-code code api-codes api-project api-next api-assignments",
     "its owner": "token-revoke api-assignment api-revisions api-moved analysis api-prediction api-rewrite",
     "the project's researchers": """
         project-settings project-delete people invitations-withdraw member member-link
@@ -26,7 +26,7 @@ AUDIENCES = {
         review review-next review-unanimous review-text review-offered api-review-queue api-review api-review-options
         job job-stop job-retry api-job agreement report-bundle report-file report-part api-report
         studies study-from-file new-study study study-settings delete-study open-study pause-study close-study
-        copy-study redraw-study use-proposal study-phrases study-coding
+        copy-study redraw-study use-proposal study-phrases study-coding download-codes upload-codes
         preview-study study-texts study-text study-people study-payments study-person reinstate-participant
         erase-participant study-results study-file api-studies api-study api-open-study api-pause-study
         study-datasheet compare-study compare-answers compare-paper match-names import-study
@@ -98,7 +98,8 @@ class AddressBook:
         of_study["judge_id"] = study.judges.get_or_create(model="small")[0].pk
         values = self._common | of_study | {"pseudonym": person.pseudonym, "token": person.token} | others
         own = self._own | {name: {"slug": study.slug} for name in ("study-entry", "participant")}
-        own["study-coding"] = {"study": self.project.studies.get(kind="production").slug}
+        coded = {"study": self.project.studies.get(kind="continuation").slug}
+        own |= dict.fromkeys(("study-coding", "download-codes", "upload-codes", "code", "api-codes"), coded)
         return {
             name: reverse(name, kwargs={key: (values | own.get(name, {}))[key] for key in arguments})
             for name, arguments in routes()

@@ -5,7 +5,7 @@ would change how many places are taken raises `LockNeeded`.
 """
 
 from annotate.base.handout.locking import LockNeeded, locked, require_lock
-from annotate.base.handout.picking import hold, take
+from annotate.base.handout.picking import hold, take, take_several
 from annotate.base.handout.places import (
     exclude,
     expire,
@@ -40,5 +40,6 @@ __all__ = [
     "set_open",
     "set_quota",
     "take",
+    "take_several",
     "transfer",
 ]

@@ -29,6 +29,15 @@ def take(pool: Pool, holder: int) -> Place | None:
     return next((place for place in unanswered if renew(pool, place)), None)
 
 
+def take_several(pool: Pool, holder: int, most: int, without: QuerySet[Item]) -> list[Place]:
+    """The places that this person still has, and new ones up to `most`. It walks past every item that they have had."""
+    expire(pool.pk)
+    unanswered = pool.places.filter(holder=holder, state__in=[Place.State.HELD, Place.State.LAPSED], item__open=True)
+    kept = [place for place in unanswered.exclude(item__in=without).order_by("state")[:most] if renew(pool, place)]
+    new = _new_items(pool.pk, holder).filter(tier__lt=Item.Tier.UNAVAILABLE).exclude(pk__in=without)
+    return kept + hold(pool, holder, {pk: group for pk, group, *_ in new[: most - len(kept)]})
+
+
 def hold(pool: Pool, holder: int, groups: Mapping[int, str]) -> list[Place]:
     """Give someone a place on each of these items at once. `groups` is by the ids of items that have room."""
     require_lock(pool.pk)

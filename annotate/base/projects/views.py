@@ -1,5 +1,7 @@
 """The list of projects, and a project's overview and settings."""
 
+from collections.abc import Callable
+
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
@@ -17,6 +19,13 @@ from annotate.base.projects.forms import NewProjectForm, SettingsForm
 from annotate.models import Document, Member, Place, Project
 
 _RECENT_JOBS = 8
+
+# Work for annotators that another app hands out: its tab's label, its route, and whether a project has any.
+OTHER_WORK: list[tuple[str, str, Callable[[Project], object]]] = []
+
+
+def other_work(project: Project) -> dict[str, str]:
+    return {label: route for label, route, has_any in OTHER_WORK if has_any(project)}
 
 
 @once
@@ -39,7 +48,8 @@ def home(request: HttpRequest) -> HttpResponse:
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
     member = membership(signed_in(request), slug)
     if not member.is_researcher:
-        return redirect("annotate", slug)
+        instead = () if member.project.documents.exists() else other_work(member.project).values()
+        return redirect(next(iter(instead), "annotate"), slug)
     jobs.fail_abandoned()
     project = member.project
     recent = project.jobs.order_by("-pk").only("label", "state", "created_at", "project")[:_RECENT_JOBS]

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple
 
 from django.db.models import Q, QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 
 from annotate.base.batching import batches
 from annotate.models import Document, Place
@@ -75,7 +75,7 @@ class Analysis(ABC, Generic[K]):
     """The page of one text is `templates/kinds/NAME/text.html`, if the kind has one."""
 
     columns: ClassVar[tuple[str, ...]] = ()  # its own, in exports
-    coding_tab: ClassVar[str] = ""  # if a researcher codes its answers, the name of that page, `coding.html`
+    coding_tab: ClassVar[str] = ""  # if its answers are coded, the name of the study's tab for that
     makes_test_set: ClassVar[bool] = False
     asks_about_slots: ClassVar[bool] = False  # each row of its exports is about a slot of its text's `record`
 
@@ -201,9 +201,10 @@ class Analysis(ABC, Generic[K]):
         ]
         return {"items": items}
 
-    def coding_page(self, request: HttpRequest) -> dict[str, Any] | HttpResponse:
-        """Like `text_page`, for a kind with a `coding_tab`."""
-        raise Http404
+    @property
+    def added_columns(self) -> list[str]:
+        """Those that its settings add after its own `columns`."""
+        return []
 
     @classmethod
     def fixed_columns(cls) -> tuple[str, ...]:
@@ -219,7 +220,8 @@ class Analysis(ABC, Generic[K]):
 
     @property
     def header(self) -> tuple[str, ...]:
-        return (*_FIRST_COLUMNS, *self.columns, *_TRIAL_COLUMNS, *self.table_columns.values(), *_LAST_COLUMNS)
+        own = (*self.columns, *self.added_columns)
+        return (*_FIRST_COLUMNS, *own, *_TRIAL_COLUMNS, *self.table_columns.values(), *_LAST_COLUMNS)
 
     def rows(self, responses: Iterable[Response]) -> Iterator[tuple[Any, ...]]:
         has_lists = self.study.has_lists

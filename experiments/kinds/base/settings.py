@@ -34,6 +34,7 @@ class Section(Enum):
     SIZE = "size"
     WORDING = "wording"
     CHECKS = "checks"
+    CODING = "coding"
 
 
 class Setting(Generic[Value]):

@@ -1,6 +1,7 @@
 from django.utils.translation import gettext_noop
 
 from experiments.design.table import Row, read_marks
+from experiments.kinds.base.coding import CODER, CodedKind, coders_setting, rule_setting
 from experiments.kinds.base.kind import DefaultTexts
 from experiments.kinds.base.material import Material
 from experiments.kinds.base.slots import SlotsKind
@@ -27,7 +28,7 @@ p1,practice,,Eva planted a tree. [[Eva]] waters it daily.
 """
 
 
-class Production(SlotsKind):
+class Production(SlotsKind, CodedKind):
     name = "production"
     question = "What would people write?"
     summary = (
@@ -44,6 +45,9 @@ class Production(SlotsKind):
         ),
     )
     example_table = _EXAMPLE
+
+    coders = coders_setting(1)
+    coding_rule = rule_setting(CODER, "It gives every answer a form.")
 
     def draw_corpus(self, material: Material) -> None:
         """Participants see no options. They are kept for the systems that are scored on the answers."""

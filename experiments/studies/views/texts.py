@@ -1,4 +1,4 @@
-"""A study's texts: the list of them, the page that its kind gives each, and the coding of free answers."""
+"""A study's texts: the list of them, and the page that its kind gives each."""
 
 from collections import Counter
 from typing import Any
@@ -44,14 +44,6 @@ def text(request: HttpRequest, study: Study, text_pk: int) -> HttpResponse:
     if isinstance(own, HttpResponse):
         return own
     return study_page(request, study, [f"kinds/{study.kind}/text.html", "kinds/text.html"], "Texts", **around, **own)
-
-
-@study_view
-def coding(request: HttpRequest, study: Study) -> HttpResponse:
-    own = analysis_of(study).coding_page(request)
-    if isinstance(own, HttpResponse):
-        return own
-    return study_page(request, study, f"kinds/{study.kind}/coding.html", "Coding", **own)
 
 
 def _tally(rows: QuerySet[Any], by: str, total: Aggregate | None = None) -> Counter[int]:

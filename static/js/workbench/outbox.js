@@ -1,4 +1,4 @@
-// Sends an assignment's saves in order. Whatever the server has not acknowledged is also kept in the browser.
+// Sends saves in order. Whatever the server has not acknowledged is also kept in the browser.
 
 import { checksum, Correction } from "../marking/corrections.js";
 import { byId } from "../marking/dom.js";
@@ -41,14 +41,71 @@ export async function carriedOver(draft, record, url) {
   };
 }
 
-export class Outbox {
-  constructor(task, url, prefix, { onSaved, onConflict, onRefused }) {
-    Object.assign(this, { url, onSaved, onConflict, onRefused, id: task.id, key: `${prefix}${task.id}:${TAB}` });
+// What a subclass's `send(save)` does not report as `saved` is kept and sent again. `noun` names it in advice.
+export class BaseOutbox {
+  constructor(prefix, noun, listeners) {
+    Object.assign(this, listeners, { key: prefix + TAB, noun, waiting: null });
+    showState("Saved", "success");
+  }
+
+  put(save) {
+    this.waiting = { ...this.waiting, ...save };
+    this.keep();
+    this.flush();
+  }
+
+  discard() {
+    this.waiting = null;
+    drafts.drop(this.key);
+  }
+
+  get draft() {
+    return { waiting: this.waiting };
+  }
+
+  get isAtRisk() {
+    return Boolean(this.waiting) && !this.isKept;
+  }
+
+  async flush() {
+    if (this.isBusy || !this.waiting) return;
+    clearTimeout(this.retry);
+    this.isBusy = true;
+    if (!this.isFailing) showState("Saving…", "");
+    await this.send(this.waiting);
+  }
+
+  saved(save, answer) {
+    if (this.waiting !== save) return this.flush();
+    this.discard();
+    showState("Saved", "success");
+    this.onSaved(save, answer);
+  }
+
+  failed(answer) {
+    if (!isPassing(answer.status)) {
+      showState("Not saved", "error", trouble(answer));
+      return this.onRefused(answer);
+    }
+    const kept = `Your ${this.noun} are kept ${this.isKept ? "in this browser" : "on this page, so keep it open"}`;
+    if (answer.status) showState("Waiting for the server", "warning", `${trouble(answer)} ${kept}, and will be sent again.`);
+    else showState("Waiting for the network", "warning", `${kept}, and will be sent when the network is back.`);
+    this.retry = setTimeout(() => this.flush(), RETRY_MS);
+  }
+
+  keep() {
+    this.isKept = drafts.keep(this.key, this.draft);
+  }
+}
+
+// For the marks of one assignment.
+export class Outbox extends BaseOutbox {
+  constructor(task, url, prefix, listeners) {
+    super(`${prefix}${task.id}:`, "marks", listeners);
     // `known` is the marks that this tab has seen on the server or sent to it. Saving over those loses nothing.
     // `base` is the marks that the server last acknowledged, which tells this tab's changes from another's.
-    Object.assign(this, { revision: task.revision, known: [signature(task)], base: marksOf(task), waiting: null });
+    Object.assign(this, { url, id: task.id, revision: task.revision, known: [signature(task)], base: marksOf(task) });
     this.body = checksum(task.text.body);
-    showState("Saved", "success");
   }
 
   // Takes over what an earlier page left unsent.
@@ -56,17 +113,6 @@ export class Outbox {
     Object.assign(this, { revision, known, base, body });
     if (key !== this.key) drafts.drop(key);
     this.put(waiting);
-  }
-
-  put(save) {
-    this.waiting = { ...this.waiting, ...save };
-    this.#keep();
-    this.flush();
-  }
-
-  discard() {
-    this.waiting = null;
-    drafts.drop(this.key);
   }
 
   // False once a researcher has corrected the text of an outbox or of its stored draft.
@@ -79,39 +125,27 @@ export class Outbox {
     return { id, revision, known, base, body, waiting };
   }
 
-  get isAtRisk() {
-    return Boolean(this.waiting) && !this.isKept;
-  }
-
-  async flush() {
-    if (this.isBusy || !this.waiting) return;
-    clearTimeout(this.retry);
-    this.isBusy = true;
-    const save = this.waiting;
+  async send(save) {
     this.known = [...new Set([...this.known, signature(save)])];
-    this.#keep();
-    if (!this.isFailing) showState("Saving…", "");
+    this.keep();
     const answer = await request("PUT", this.url, { ...save, revision: this.revision });
     const latest = answer.status === 409 ? await request("GET", this.url) : answer;
     this.isBusy = false;
     this.isFailing = latest.status !== 200;
-    if (this.isFailing) this.#failed(latest);
+    if (this.isFailing) this.failed(latest);
     else if (answer.status === 409) this.#refused(save, latest.data, answer.data.detail);
-    else this.#saved(save, answer.data);
+    else this.saved(save, answer.data);
   }
 
-  #saved(save, answer) {
+  saved(save, answer) {
     Object.assign(this, { revision: answer.revision, known: [signature(save)], base: marksOf(save) });
-    if (this.waiting !== save) return this.flush();
-    this.discard();
-    showState("Saved", "success");
-    this.onSaved(save, answer);
+    super.saved(save, answer);
   }
 
   // A save may arrive although its answer is lost. The next one then looks stale, but is not.
   #refused(save, latest, reason) {
     const stored = signature(latest);
-    if (latest.locked && stored === signature(save)) return this.#saved(save, latest);
+    if (latest.locked && stored === signature(save)) return this.saved(save, latest);
     if (!latest.locked && Outbox.fits(this, latest) && this.known.includes(stored)) {
       this.revision = latest.revision;
       if (latest.done) delete this.waiting.skip_reason;
@@ -120,21 +154,6 @@ export class Outbox {
     this.isBusy = true; // and stays so: whatever the annotator chooses next gets a new outbox
     showState("Not saved", "error");
     this.onConflict(latest, reason);
-  }
-
-  #failed(answer) {
-    if (!isPassing(answer.status)) {
-      showState("Not saved", "error", trouble(answer));
-      return this.onRefused(answer);
-    }
-    const where = this.isKept ? "in this browser" : "on this page, so keep it open";
-    if (answer.status) showState("Waiting for the server", "warning", `${trouble(answer)} Your marks are kept ${where}, and will be sent again.`);
-    else showState("Waiting for the network", "warning", `Your marks are kept ${where}, and will be sent when the network is back.`);
-    this.retry = setTimeout(() => this.flush(), RETRY_MS);
-  }
-
-  #keep() {
-    this.isKept = drafts.keep(this.key, this.draft);
   }
 }
 

@@ -10,11 +10,13 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.corpus.importing import import_texts
-from experiments.models import StudyText
+from experiments.models import TypedAnswer
 from experiments.participants.simulation import fill, play
 from experiments.studies.selectors import counted_trials
+from experiments.studies.services import change_study
 from reg_core.corpus import Entity, Mention, Text
 from tests.support.browser import PHONE, assert_accessible
+from tests.support.stories import code_all
 from tests.support.studies import Visitor, listed, opened_study, trials
 
 PAGES = "/p/pilot-corpus/studies/pilot/"
@@ -42,7 +44,7 @@ def forms_at(client, slot):
 
 
 def field_of(client, words):
-    return re.search(f'<bdi>{words}</bdi>.*?name="(.*?)"', client.get(f"{PAGES}coding/").text)[1]
+    return re.search(f'(?s)<bdi>{words}</bdi>.*?name="(.*?)"', client.get(f"{PAGES}coding/").text)[1]
 
 
 def test_the_page_says_what_is_meant_and_holds_no_original(project):
@@ -87,17 +89,25 @@ def test_one_correction_reaches_every_spelling_and_outlasts_a_stale_tab(answered
     assert client.get(f"{PAGES}coding/").text.count("<select") == 6
     assert client.get("/api/v1/reports/pilot/").json()["tables"][0]["rows"][0]["answers"] == 8
     ferny, voss = field_of(client, "&lt;b&gt;Ferny&lt;/b&gt;"), field_of(client, "Voss0")
-    assert "The form of 1 answer was changed" in client.post(f"{PAGES}coding/", {ferny: "name"}, follow=True).text
+    assert "The codes of 1 answer were changed" in client.post(f"{PAGES}coding/", {ferny: "name"}, follow=True).text
     stale = {ferny: "", voss: "nonsense", "999-0": "name"}
-    assert "No form was changed" in client.post(f"{PAGES}coding/", stale, follow=True).text
+    assert "No code was changed" in client.post(f"{PAGES}coding/", stale, follow=True).text
 
     assert [form for _, form in forms_at(client, 4)] == ["name", "name"]
     report = client.get("/api/v1/reports/pilot/").json()
     assert report["tables"][0]["rows"][0]["answers"] == 10
-    assert "a researcher corrected 2 of the 10" in " ".join(report["methods"])
+    assert "A researcher settled or corrected 1 of the answers" in " ".join(report["methods"])
     test_set = json.loads(client.get(f"{PAGES}files/test-set.jsonl").getvalue())
     assert test_set["mentions"][3]["answer_forms"] == ["name", "name"]
-    assert "ferny" not in json.dumps(StudyText.objects.get().coding).lower()
+    assert "ferny" not in str(TypedAnswer.objects.values().get()).lower()
+
+
+def test_a_second_coder_beside_the_rule_disputes_a_form_and_it_stops_counting(answered, client_for, researcher):
+    client = client_for(researcher)
+    change_study(answered, {"coders": 2})
+    assert len(code_all(client, lambda words: {"form": "name"})) == 6
+    assert [forms_at(client, slot)[0][1] for slot in (1, 2, 3)] == ["name", "", "empty"]
+    assert client.get("/api/v1/reports/pilot/").json()["tables"][0]["rows"][0]["answers"] == 4
 
 
 def test_only_a_kind_with_free_answers_has_a_page_for_coding(project, client_for, researcher):

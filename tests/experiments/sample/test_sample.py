@@ -22,6 +22,7 @@ def test_the_sample_has_work_left_and_full_studies_and_says_that_it_is_simulated
     assert Job.objects.get().result_url == project.get_absolute_url()
     assert (project.documents.count(), queue.ready(project).count()) == (17, 2)
     assert next_assignment(project, researcher).document.title == "Mekong"
+    assert client.post(reverse("api-codes", args=["sample", "sample-continuation"])).json()
     assert set(project.studies.values_list("kind", flat=True)) == set(KINDS)
     experiment = client.get(reverse("api-report", args=["sample-experiment"])).json()
     assert experiment["headline"]["sentences"][0].startswith("The effect of expression depends on antecedent")

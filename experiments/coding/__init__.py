@@ -1,0 +1,1 @@
+"""Coding typed answers: handing them out, settling disputes, and spreadsheets of codes."""

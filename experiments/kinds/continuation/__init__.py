@@ -1,0 +1,1 @@
+"""Continuation studies: people go on with a story, and coders say whom they mentioned next, and how."""

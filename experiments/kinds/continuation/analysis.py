@@ -1,0 +1,91 @@
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from experiments.design.table import parts_of
+from experiments.kinds.base.analysis import Criterion, Elicitation, Response
+from experiments.kinds.base.coding import FORM, Code, CodedAnalysis, Labels, Typed
+from experiments.kinds.base.task import Answer
+from experiments.kinds.continuation.kind import NO_CHARACTER, Continuation
+from experiments.kinds.continuation.rule import code_by_rule
+from experiments.models import Stimulus
+from experiments.phrases import say
+from reg_core import stats
+from reg_core.report import Report
+from reg_core.stats.analyses.lme4 import Outcome
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_ORDINALS = ("first", "second", "third")
+_POSITION = "referent_position"
+
+
+class ContinuationAnalysis(CodedAnalysis[Continuation]):
+    columns = (
+        "prompt",
+        "referent",
+        _POSITION,
+        "form",
+        "referent_by_rule",
+        "form_by_rule",
+        "original_referent",
+        "pasted",
+    )
+    coding_tab = "Coding"
+    own_code_names = ("referent", FORM.name)
+    rule_reads = "codes an answer that begins with a character’s name, or with a pronoun that fits only one of them"
+
+    def typed_in(self, stimulus: Stimulus, answer: Answer) -> list[Typed]:
+        return [Typed(stimulus, answer["continuation"])]
+
+    def own_codes(self, stimulus: Stimulus) -> list[Code]:
+        characters = parts_of(stimulus.cells.get("characters", ""))
+        return [Code("referent", [*characters, *NO_CHARACTER], len(characters)), FORM]
+
+    def by_rule(self, typed: Typed) -> Labels:
+        cells, language = typed.stimulus.cells, typed.stimulus.versions[0].get("language") or self.study.language
+        characters, pronouns = cells.get("characters", ""), cells.get("pronouns", "")
+        return code_by_rule(self.prompt(typed), typed.words, characters, pronouns, language)
+
+    def prompt(self, typed: Typed) -> str:
+        return typed.stimulus.versions[0]["passage"]
+
+    def listed(self, answer: Answer) -> list[str]:
+        return [answer["continuation"]]
+
+    def texts_hint(self) -> str:
+        return "Open an item to see its prompts" + ("." if self.study.is_draft else ", and how people went on.")
+
+    def cells(self, response: Response) -> Iterator[tuple[Any, ...]]:
+        [typed] = self.typed_in(response.stimulus, response.answer)
+        coded = self.coded(typed)
+        referent, form, *added = (verdict.label for verdict in coded.verdicts.values())
+        codes = referent, coded.codes[0].category(referent), form
+        by_rule = (coded.by_rule.get(name, "") for name in self.own_code_names)
+        original, is_pasted = response.stimulus.cells.get("meant", ""), response.answer["pasted"]
+        yield None, typed.words, self.prompt(typed), *codes, *by_rule, original, is_pasted, *added
+
+    def criteria(self) -> list[Criterion]:
+        return [Criterion("next mention", say("How does the story go on?"), Elicitation.EDITING)]
+
+    def outcomes(self) -> list[Outcome]:
+        most = max((len(parts_of(cell.levels["characters"])) for cell in self.factors.cells), default=0)
+        characters = {str(number): f"the {ordinal} character" for number, ordinal in enumerate(_ORDINALS[:most], 1)}
+        # With one character, the only alternative to mentioning them is to mention something else.
+        missing = NO_CHARACTER if most > 1 else ("both", "unclear")
+        return [
+            *(Outcome(f"next mentions of {who}", _POSITION, (key,), missing) for key, who in characters.items()),
+            *(
+                Outcome(f"pronouns for {who}", "form", ("pronoun",), (), {_POSITION: key})
+                for key, who in characters.items()
+            ),
+            *self.added_outcomes(),
+        ]
+
+    def report(self, answers: "pd.DataFrame") -> Report:
+        factors = [self.table_columns.get(name, name) for name in self.kind.factors]
+        return stats.continuation_report(answers, factors, data=self.study.slug)
+
+    def beside_effects(self, report: Report) -> Report:
+        return replace(report, figures=())
