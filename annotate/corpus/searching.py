@@ -60,7 +60,7 @@ def documents_matching(project: Project, query: Mapping[str, Any]) -> QuerySet[D
         documents = documents.filter(title_contains(wanted["q"]) | Q(text_id=wanted["q"]))
     if "gold" in wanted:
         documents = documents.filter(has_gold=wanted["gold"])
-    _, order = _ORDERS.get(query.get("sort", ""), _ORDERS[""])
+    order = _ORDERS.get(query.get("sort", ""), _ORDERS[""])[1]
     return documents.order_by(order, "pk")
 
 

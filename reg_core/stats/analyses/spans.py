@@ -238,7 +238,7 @@ class _View:
 
     def _row(self, group: _Group, measures: Mapping[str, str]) -> Row:
         marks = self.score(measures["alpha"], group.levels).n
-        sizes = {"group": group.name, "texts": int(group.texts.sum()), "marks": marks}
+        sizes: Row = {"group": group.name, "texts": int(group.texts.sum()), "marks": marks}
         return {**sizes, **self.cells(measures, group.levels)}
 
     def _spans(self) -> Table:
