@@ -76,7 +76,7 @@ def test_the_question_is_the_one_on_the_participants_page(client_for, researcher
     assert sheet.criteria and [n for n in sheet.open_questions if n.startswith("4.3")] == ["4.3.1.2"]
     for answers in sheet.criteria.values():
         assert answers["4.3.7"] in " ".join(page.split()) and "Undefined" not in answers["4.3.11.2"]
-    assert "simulated responses" in client.get(f"{PAGES}datasheet/").text
+    assert "simulated answers" in client.get(f"{PAGES}datasheet/").text
     assert client.get(f"{PAGES}files/datasheet.json").getvalue().decode() == sheet.as_json()
 
 
