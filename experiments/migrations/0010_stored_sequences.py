@@ -118,7 +118,7 @@ def _later_trials(who: Any, study: Any, Page: Any, Place: Any) -> list[Any]:
         if not (item := free.order_by("taken", "rank").first()):
             break
         state, until = ("held", holds.expires_at) if holds else ("lapsed", timezone.now())
-        study.pool.items.filter(pk=item.pk).update(taken=models.F("taken") + bool(holds))
+        study.pool.items.filter(pk=item.pk).update(taken=models.F("taken") + int(bool(holds)))
         places.append(
             own.create(pool=study.pool, item=item, group=item.group, holder=who.pk, state=state, expires_at=until)
         )

@@ -24,7 +24,9 @@ def test_a_study_that_fell_short_of_its_settings_says_so(project):
     play(study, dice, trials=1, seconds=0)
 
     methods = fresh_report(StudySource(study)).methods_paragraph
-    assert methods.startswith("We used every suitable text of the corpus, 6 in") and "holds simulated answers" in methods
+    assert (
+        methods.startswith("We used every suitable text of the corpus, 6 in") and "holds simulated answers" in methods
+    )
     assert (
         "We simulated 2 participants, of whom 1 answered at least one item and none completed the study. "
         "A comprehension check, which allowed two tries with the instructions in view, screened out nobody. "
