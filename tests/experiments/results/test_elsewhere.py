@@ -10,6 +10,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotate.models import Job
+from experiments.kinds import kind_of
 from experiments.participants.simulation import fill
 from experiments.results.archive import import_results
 from experiments.results.exports import answers_csv
@@ -17,7 +18,7 @@ from experiments.results.report import StudySource
 from experiments.studies.services import create_study, open_study
 from reg_core.report import Report
 from tests.support.results import answered_study, files_in, zipped
-from tests.support.studies import as_sent
+from tests.support.studies import as_sent, experiment
 
 COMPARE = "/p/pilot-corpus/studies/pilot/compare/"
 TESTS = Path(__file__).parents[2]
@@ -128,3 +129,19 @@ def test_that_a_system_was_trained_on_the_texts_is_in_every_download(
     for name in ("answers.csv", "export", "methods.txt", "datasheet.md", "datasheet.json", "figures/mean-ratings.svg"):
         assert said in files[name].decode(), name
     assert said in client.get("/p/pilot-corpus/studies/pilot/datasheet/").text
+
+
+def test_an_experiments_effects_beside_a_file_and_a_paper(client_for, researcher, project):
+    study, client = experiment(project), client_for(researcher)
+    fill(study, random.Random(1))
+    rows = csv.DictReader("".join(answers_csv(study)).lstrip("\ufeff").splitlines())
+    first, second = study.factors
+    lines = [f"{r['participant']},{r['text']},{r[first]},{r[second]},{r['answer']}" for r in rows if r[first]]
+    content = "\n".join(["participant,text,one,two,rating", *lines]).encode()
+    page = upload(client, content, name="Again", outcome="rating", factors="one, two", scale_points="1..7")
+    form, ours = page.context["form"], {"rating": kind_of(study).scales[0]["name"], "one": first, "two": second}
+    matched = as_sent(form) | {field.name: ours[field.label] for field in form if field.label in ours}
+    report = client.post(page.request["PATH_INFO"], matched, follow=True).context["shown"].report
+    assert [row["cv_star"] for row in report.table("both-scores").rows] == pytest.approx([0] * 4)
+    assert {row["direction"] for row in report.table("both-differences").rows} <= {"Same", ""}
+    assert len(client.get(f"{COMPARE}paper/").context["form"].grid()) == 4
