@@ -8,7 +8,7 @@ draws a skill from Beta(2, 1), by which that chance is multiplied.
 import argparse
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import compress, product
 from typing import Any
 
@@ -183,7 +183,7 @@ def false_ratings(draws: int) -> Iterator[str]:
         yield f"{people:3} people, {texts} texts, {systems} systems, taste and text SD {uneven:<4}{found:7.1%}"
 
 
-PARTS = {
+PARTS: dict[str, Callable[[int], Iterator[str]]] = {
     "coverage": coverage,
     "crowd": lambda draws: coverage(draws, (crowd, crowd_preferences)),
     "preferences": false_preferences,

@@ -158,8 +158,8 @@ class _Archive:
             return None
         except _DAMAGE:
             raise InputError(f"the zip’s {REPORT} has been changed, and its tables cannot be read") from None
-        has_numbers = any(each.estimate.value is not None for each in (*findings.scores, *findings.contrasts))
-        return findings if has_numbers else None
+        estimates = [score.estimate for score in findings.scores] + [each.estimate for each in findings.contrasts]
+        return findings if any(estimate.value is not None for estimate in estimates) else None
 
     def material_record(self) -> dict[str, Any]:
         """What has its checksum was written by regweb, so its parts fit each other and the kind."""

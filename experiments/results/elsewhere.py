@@ -81,7 +81,13 @@ def start_reading_answers(
     study: Study, user: User, file: UploadedFile, name: str, analysis: str, options: dict[str, Any]
 ) -> Job:
     stored = store_uploads(study.project, [file])
-    arguments = {"study": study.pk, "stored": stored, "name": name, "analysis": analysis, "options": options}
+    arguments: dict[str, Any] = {
+        "study": study.pk,
+        "stored": stored,
+        "name": name,
+        "analysis": analysis,
+        "options": options,
+    }
     return jobs.start(read_answers, f"Analyse {file.name}", study.project, user, **arguments)
 
 

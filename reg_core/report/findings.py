@@ -2,13 +2,13 @@
 
 import json
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, PlainSerializer
+from pydantic import AfterValidator, BaseModel, ConfigDict, PlainSerializer
 
 from reg_core.report.table import Column, Estimate, cell_record
 
@@ -18,6 +18,8 @@ LEVEL = 0.05
 Scale = Literal["points", "share", "logit", "coefficient", "seconds", "bits", "characters"]
 Verdict = Literal["ahead", "behind", "unclear", "untested"]
 _Estimate = Annotated[Estimate, PlainSerializer(cell_record)]
+_Part = TypeVar("_Part")
+_Several = Annotated[Sequence[_Part], AfterValidator(tuple)]
 
 
 class _Data(BaseModel):
@@ -181,12 +183,12 @@ class Replacement(_Data):
 class Findings(_Data):
     analysis: str  # such as "ratings". Findings of one analysis can be compared
     counts: Counts = Counts()
-    measures: tuple[Measure, ...] = ()  # the main one first
-    scores: tuple[Score, ...] = ()  # of systems, the best first
-    contrasts: tuple[Contrast, ...] = ()
-    agreement: tuple[Agreement, ...] = ()
+    measures: _Several[Measure] = ()  # the main one first
+    scores: _Several[Score] = ()  # of systems, the best first
+    contrasts: _Several[Contrast] = ()
+    agreement: _Several[Agreement] = ()
     replacement: Replacement | None = None
-    cautions: tuple[Caution, ...] = ()
+    cautions: _Several[Caution] = ()
 
     @property
     def primary(self) -> Contrast | None:

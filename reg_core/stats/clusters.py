@@ -88,7 +88,7 @@ class Clusters:
         return Estimate(share, max(min(centre - margin, share), 0), min(max(centre + margin, share), 1)), p
 
 
-def satterthwaite_df(variance: float, of_texts: float, texts: int, of_people: float, people: int) -> float:
+def satterthwaite_df(variance: float, of_texts: float, texts: float, of_people: float, people: float) -> float:
     """The smaller cluster count less one, lowered by Satterthwaite's rule where the variance is a small difference.
 
     Without that, a variance that came out small by chance makes one of many pairs of systems look different.

@@ -35,7 +35,7 @@ def _field(option: Option) -> forms.Field:
     is_required = option.is_required or (initial is not None and not option.may_be_empty)
     hints = ["" if is_required or option.kind is bool else "Optional.", option.help]
     hints.append("Put commas between several." if option.kind is list else "")
-    common = {"label": option.label, "help_text": " ".join(filter(None, hints)), "initial": initial}
+    common: dict[str, Any] = {"label": option.label, "help_text": " ".join(filter(None, hints)), "initial": initial}
     if option.choices:
         return forms.TypedChoiceField(choices=dict(option.choices), required=False, empty_value=initial, **common)
     if option.kind is float:

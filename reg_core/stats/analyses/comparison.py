@@ -225,9 +225,8 @@ def _scale_cautions(first: Findings, second: Findings, names: Names) -> Iterator
     differing: dict[tuple[str, str], list[str]] = {}
     for theirs, ours in _shared_measures(first, second):
         if theirs.ends != ours.ends and all(map(math.isfinite, theirs.ends + ours.ends)):
-            ranges = "from {:g} to {:g} in {}, and from {:g} to {:g} in {}".format(
-                *theirs.ends, names[0], *ours.ends, names[1]
-            )
+            before, after = (f"from {low:g} to {high:g}" for low, high in (theirs.ends, ours.ends))
+            ranges = f"{before} in {names[0]}, and {after} in {names[1]}"
             what = "Unless that is one scale, the means cannot be compared"
             if _is_converted(theirs, ours):
                 what = "For the chart and CV*, the first are converted linearly, which is only a rough match"

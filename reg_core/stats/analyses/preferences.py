@@ -407,7 +407,8 @@ def _agreement_table(groups: dict[str, list[Agreement]], repeated: int, notes: l
 
 def side_table(groups: Groups, notes: list[str], analysis: Analysis, slug: str = "side-bias") -> Table:
     def row(name: str, judged: pd.DataFrame) -> Row:
-        decided, left = _decided(*(judged[key].to_numpy() for key in ("_text", "_person", "side")), analysis)
+        texts, people, sides = (judged[key].to_numpy() for key in ("_text", "_person", "side"))
+        decided, left = _decided(texts, people, sides, analysis)
         p = decided.majority_p(left)
         return {
             "group": name,

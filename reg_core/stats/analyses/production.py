@@ -45,7 +45,8 @@ MEASURES = [
     Measure(name="entropy", label="Entropy", scale="coefficient", lowest=0, highest=1),
 ]
 _COLUMNS = [measure.column for measure in MEASURES]
-_PLURALS = {form: f"{form}s" for form in _FORMS} | {"empty": "empty references"}
+_PLURALS: dict[str, str] = {form: f"{form}s" for form in _FORMS}
+_PLURALS |= {"empty": "empty references"}
 _METHODS = (
     "Each answer was given one of five forms (name, pronoun, description, demonstrative or empty), and answers of no "
     "such form were left out.",
