@@ -27,6 +27,15 @@ class Estimate:
         """Texts that are all alike give an interval of no width, which would read as certainty."""
         return self.low is not None and self.high is not None and not math.isclose(self.low, self.high, abs_tol=1e-12)
 
+    def to_record(self) -> dict[str, Any]:
+        """`value`, `low` and `high`, with `reason` and `n` where it has them."""
+        record: dict[str, Any] = {key: json_number(getattr(self, key)) for key in ("value", "low", "high")}
+        if self.reason:
+            record["reason"] = self.reason
+        if self.n is not None:
+            record["n"] = int(self.n)
+        return record
+
 
 Cell = str | int | float | Estimate | None
 Style = Literal["text", "count", "percent", "decimal", "p"]
@@ -92,19 +101,7 @@ def flat_columns(table: Table) -> Iterator[FlatColumn]:
 
 
 def cell_record(cell: Cell) -> Any:
-    """An estimate is an object with `value`, `low` and `high`, and with `reason` and `n` where it has them."""
-    if not isinstance(cell, Estimate):
-        return cell if isinstance(cell, str) else json_number(cell)
-    record: dict[str, Any] = {
-        "value": json_number(cell.value),
-        "low": json_number(cell.low),
-        "high": json_number(cell.high),
-    }
-    if cell.reason:
-        record["reason"] = cell.reason
-    if cell.n is not None:
-        record["n"] = int(cell.n)
-    return record
+    return cell.to_record() if isinstance(cell, Estimate) else cell if isinstance(cell, str) else json_number(cell)
 
 
 def json_number(value: float | None) -> float | None:

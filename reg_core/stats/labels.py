@@ -131,6 +131,9 @@ def _as_compared(labels: pd.Series) -> tuple[pd.Series, list[str]]:
 
 def case_note(names: Iterable[str]) -> list[str]:
     """Names that look alike may be one name mistyped, which only the user can tell."""
-    if not (alike := [" / ".join(sorted(spellings)) for spellings in spelled_alike(sorted(names))]):
+    listed = sorted(names)
+    if re.fullmatch("[a-z0-9]*", "".join(listed)):  # as most ids are, of which there can be millions
+        return []
+    if not (alike := [" / ".join(sorted(spellings)) for spellings in spelled_alike(listed)]):
         return []
     return [f"These differ only in letter case, spacing or punctuation, and count as different: {listing(alike)}."]

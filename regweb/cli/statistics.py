@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from inspect import Parameter, Signature
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from reg_core.errors import InputError
-from reg_core.report import Report, format_of, render
 from reg_core.stats.analyses.files import FILE_ANALYSES, FileAnalysis, Option
 from regweb.cli.console import AsJson, Encoding, print_json, say
+
+if TYPE_CHECKING:
+    from reg_core.report import Report
 
 app = typer.Typer()
 
@@ -25,6 +27,8 @@ def _command(analysis: FileAnalysis) -> Callable[..., None]:
     several = next((option.name for option in analysis.options if option.kind is list and option.is_required), "")
 
     def run(file: Path, out: Path | None, as_json: bool, more: list[str] | None = None, **given: Any) -> None:
+        from reg_core.report import render
+
         if more:
             given[several] = [*given[several], *more]
         report = analysis.function(file, **{name: value for name, value in given.items() if value is not None})
@@ -71,14 +75,16 @@ def _option(option: Option) -> Parameter:
     return _parameter(option.name, Annotated[kind, described], default)
 
 
-def _summary(analysis: FileAnalysis, report: Report) -> dict[str, Any]:
+def _summary(analysis: FileAnalysis, report: "Report") -> dict[str, Any]:
     assert report.findings
     notes = list(dict.fromkeys(note for table in report.tables for note in table.notes))
     about = {"notes": notes, "signature": report.tables[0].signature, "report": report.to_record()}
     return analysis.summary(report.findings) | about
 
 
-def _write(report: Report, out: Path, file: Path) -> None:
+def _write(report: "Report", out: Path, file: Path) -> None:
+    from reg_core.report import format_of, render
+
     if out.exists() and out.samefile(file):
         raise InputError(f"{out} holds the answers; write the tables to another file")
     if (suffix := out.suffix.lower()) not in (".svg", ".pdf"):

@@ -1,21 +1,22 @@
 """The analyses of anyone's CSV, TSV or XLSX file.
 
 Each is declared once, by its function. The command and the upload page are both made from its signature, so this module
-is read whenever regweb starts, and loads pandas only when a file is analysed.
+is read whenever regweb starts, and loads the rest only when a file is analysed.
 """
 
 import inspect
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
-from typing import Annotated, Any, TypeVar, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar, get_args, get_origin
 
 from reg_core.errors import InputError
-from reg_core.report import Estimate, Findings, Report
-from reg_core.report.table import cell_record
 from reg_core.wording import listing
 
-Function = TypeVar("Function", bound=Callable[..., Report])
+if TYPE_CHECKING:
+    from reg_core.report import Estimate, Findings, Report
+
+Function = TypeVar("Function", bound=Callable[..., "Report"])
 Source = str | PathLike[str] | bytes
 
 
@@ -44,8 +45,8 @@ class FileAnalysis:
     name: str  # of the command and the page
     question: str  # what it answers
     about: str  # what the file must hold
-    summary: Callable[[Findings], dict[str, Any]]  # the main numbers, for --json
-    function: Callable[..., Report]
+    summary: Callable[["Findings"], dict[str, Any]]  # the main numbers, for --json
+    function: Callable[..., "Report"]
     options: Sequence[Option]
 
     @property
@@ -57,7 +58,7 @@ FILE_ANALYSES: dict[str, FileAnalysis] = {}
 
 
 def _analysis(
-    name: str, question: str, about: str, summary: Callable[[Findings], dict[str, Any]]
+    name: str, question: str, about: str, summary: Callable[["Findings"], dict[str, Any]]
 ) -> Callable[[Function], Function]:
     def declare(function: Function) -> Function:
         options = []
@@ -97,16 +98,16 @@ Seed = Annotated[int, Option("", "The seed of the bootstrap.", bounds=(0, None))
 Resamples = Annotated[int, Option("", "Bootstrap resamples; 0 gives no intervals.", bounds=(0, 100_000))]
 
 
-def _flat(key: str, estimate: Estimate) -> dict[str, Any]:
+def _flat(key: str, estimate: "Estimate") -> dict[str, Any]:
     """The estimate's bare value under `key`, beside `low` and `high`."""
-    record = cell_record(estimate)
+    record = estimate.to_record()
     return {key: record.pop("value"), **record}
 
 
-def _agreement_summary(findings: Findings) -> dict[str, Any]:
+def _agreement_summary(findings: "Findings") -> dict[str, Any]:
     counts, alpha = findings.counts, findings.agreement[0]
     sizes = {"texts": counts.texts, "items": alpha.items, "raters": counts.participants, "answers": counts.answers}
-    return sizes | {score.measure: cell_record(score.estimate) for score in findings.scores}
+    return sizes | {score.measure: score.estimate.to_record() for score in findings.scores}
 
 
 @_analysis(
@@ -132,7 +133,7 @@ def agreement_file_report(
     seed: Seed = 1,
     resamples: Resamples = 1000,
     data: str = "",
-) -> Report:
+) -> "Report":
     """Raw agreement, Krippendorff's alpha, Fleiss' and Cohen's kappa and Gwet's AC1, with intervals."""
     from reg_core.formats.answers import named, read_label_file
     from reg_core.stats.analyses.agreement import agreement_report
@@ -155,7 +156,7 @@ def agreement_file_report(
     return report.with_note(*notes)
 
 
-def _preference_summary(findings: Findings) -> dict[str, Any]:
+def _preference_summary(findings: "Findings") -> dict[str, Any]:
     scores = findings.scores
     return {"systems": [{"name": s.name, "judgements": s.n, **s.tally, **_flat("score", s.estimate)} for s in scores]}
 
@@ -181,7 +182,7 @@ def preference_file_report(
     seed: Seed = 1,
     resamples: Resamples = 1000,
     data: str = "",
-) -> Report:
+) -> "Report":
     """Tests between systems, a Bradley-Terry ranking, agreement and side bias from pairwise judgements."""
     from reg_core.formats.answers import named, read_preference_file
     from reg_core.stats.analyses.preferences import preference_report
@@ -200,7 +201,7 @@ def preference_file_report(
         return preference_report(frame, ties, seed=seed, resamples=resamples, data=data).with_note(*notes)
 
 
-def _rating_summary(findings: Findings) -> dict[str, Any]:
+def _rating_summary(findings: "Findings") -> dict[str, Any]:
     def of_scale(name: str) -> dict[str, Any]:
         systems = [
             {"scale": name, "name": score.name, "ratings": score.n, "sd": score.sd, **_flat("mean", score.estimate)}
@@ -212,7 +213,7 @@ def _rating_summary(findings: Findings) -> dict[str, Any]:
             for pair in findings.contrasts_of(name)
         ]
         alpha = findings.agreement_on(name)
-        return {"name": name, "alpha": alpha and cell_record(alpha.estimate), "systems": systems, "pairs": pairs}
+        return {"name": name, "alpha": alpha and alpha.estimate.to_record(), "systems": systems, "pairs": pairs}
 
     return {"scales": [of_scale(measure.name) for measure in findings.measures]}
 
@@ -241,7 +242,7 @@ def rating_file_report(
     seed: int = 1,
     resamples: int = 1000,
     data: str = "",
-) -> Report:
+) -> "Report":
     """Each system's mean rating and the differences between systems, allowing for participants and texts."""
     from reg_core.formats.answers import named, read_rating_file
     from reg_core.formats.scales import read_points
@@ -274,7 +275,7 @@ def rating_file_report(
     return report.with_note(*notes)
 
 
-def _judge_summary(findings: Findings) -> dict[str, Any]:
+def _judge_summary(findings: "Findings") -> dict[str, Any]:
     assert findings.replacement
     return findings.replacement.model_dump(include={"winning_rate", "advantage", "passes", "unanswered"})
 
@@ -305,7 +306,7 @@ def judge_file_report(
     seed: int = 1,
     resamples: int = 1000,
     data: str = "",
-) -> Report:
+) -> "Report":
     """Whether a model could replace one of the human raters, by the alternative annotator test."""
     from reg_core.formats.answers import named, read_label_file
     from reg_core.stats.analyses.judges import judge_report
@@ -330,7 +331,7 @@ def judge_file_report(
     return report
 
 
-def _effects_summary(findings: Findings) -> dict[str, Any]:
+def _effects_summary(findings: "Findings") -> dict[str, Any]:
     from reg_core.stats.analyses.effects import effects_record
 
     return effects_record(findings)
@@ -357,7 +358,7 @@ def effects_file_report(
     scale_points: ScalePoints = "",
     encoding: str = "utf-8",
     data: str = "",
-) -> Report:
+) -> "Report":
     """Cell means, main effects and interactions of a factorial experiment, allowing for participants and items."""
     from reg_core.formats.answers import named, read_experiment_file
     from reg_core.formats.scales import read_points
