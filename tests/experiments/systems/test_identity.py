@@ -2,8 +2,11 @@
 
 import random
 from dataclasses import replace
+from importlib import import_module
 
 import pytest
+from django.apps import apps
+from django.db import connection
 
 from annotate.corpus.correcting import correct_text, delete_text, revision_of
 from annotate.corpus.importing import import_texts
@@ -66,3 +69,12 @@ def test_a_test_text_that_comes_back_without_a_split_is_a_test_text_in_a_new_pla
     assert corpus.documents.get(text_id="t16").split == "test"
     with pytest.raises(InputError, match="order of its lines cannot be known"):
         uploaded_run(corpus, "mine", "test", ["it"] * 20)
+
+
+def test_an_upgrade_puts_back_the_texts_that_had_left_their_study(corpus, add_choice_study):
+    study = add_choice_study()
+    study.sampled.update(document=None)
+    corpus.documents.get(text_id="t1").item.delete()
+    migration = import_module("experiments.migrations.0009_splits_and_deleted_texts")
+    migration.rejoin_studies(apps, connection.schema_editor())
+    assert dict(study.sampled.values_list("text_id", "document__text_id")) == {"t0": "t0", "t1": None, "t19": "t19"}
