@@ -2,5 +2,5 @@ from django.urls import include, path
 
 urlpatterns = [
     path("", include(f"experiments.{part}.urls"))
-    for part in ("participants", "studies", "coding", "results", "judges", "systems")
+    for part in ("participants", "studies", "builder", "coding", "results", "judges", "systems")
 ]

@@ -1,6 +1,6 @@
 """A study's language, the default texts that follow from it, and its researchers' own words for phrases."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any
 
@@ -12,10 +12,9 @@ from annotate.corpus.selectors import gold_documents
 from experiments.kinds import KINDS, kind_of
 from experiments.kinds.base.settings import Setting, SettingError
 from experiments.models import Study
-from experiments.phrases import PLACEHOLDER, TRANSLATED, has_catalogue
+from experiments.phrases import PLACEHOLDER, TRANSLATED
 from experiments.phrases.catalogues import phrase_files
-from experiments.phrases.languages import language_name, other_languages, primary
-from experiments.studies.selectors import study_documents
+from experiments.phrases.languages import language_name, other_languages
 from reg_core.errors import InputError
 from reg_core.records import clean_string, read_language
 
@@ -106,17 +105,3 @@ def phrases_of(study: Study) -> dict[str, list[str]]:
         for english, files in phrase_files().items()
     }
     return {english: files for english, files in own.items() if files}
-
-
-def language_cautions(study: Study) -> Iterator[str]:
-    name = language_name(study.language)
-    tags = study_documents(study.project, study).values_list("language", flat=True).distinct()
-    if others := sorted({primary(tag or "en") for tag in tags} - {primary(study.language)}):
-        unnamed = " A text that was imported with no language counts as English." if "" in tags else ""
-        yield f"Its language is {name}, but it has texts in {' and '.join(map(language_name, others))}.{unnamed}"
-    if not has_catalogue(study.language):
-        if english := phrases_of(study).keys() - study.phrases.keys():
-            yield f"regweb has no {name} pages. Translate them under Phrases, where {len(english)} are still English."
-        defaults = kind_of(study).default_texts.settings("en")
-        if any(getattr(study, key) == defaults[key] for key in ("title", "consent", "instructions")):
-            yield f"Its title, consent form or instructions are still English. Write them in {name} in the settings."

@@ -75,7 +75,7 @@ def drawing_job(attempt: jobs.Attempt, study: int, drawing: str, copy_of: int | 
 
 def store_material(study: Study, material: Material, progress: Progress = lambda done, total: None) -> None:
     """Replace the draft's material. A stimulus whose answer is known without asking gets no item."""
-    lists = _put_on_lists(study, material.stimuli)
+    lists = put_on_lists(study, material.stimuli)
     for old in batches(list(study.sampled.values_list("pk", flat=True)), _BATCH):
         with _still_drawing(study):
             study.pool.items.filter(stimulus__text__in=old).delete()
@@ -165,7 +165,7 @@ def checksum_of(kind: str, texts: object) -> str:
     return hashlib.sha256(json.dumps([kind, texts], sort_keys=True).encode()).hexdigest()
 
 
-def _put_on_lists(study: Study, stimuli: list[Stimulus]) -> int:
+def put_on_lists(study: Study, stimuli: list[Stimulus]) -> int:
     """Say on each stimulus who is asked about it, and return the number of lists."""
     kind = kind_of(study)
     for stimulus in stimuli:

@@ -6,7 +6,7 @@ from django.db.models import JSONField
 from rest_framework import serializers
 
 from annotate.base.accounts.links import public_url
-from experiments.kinds import KINDS
+from experiments.kinds import KINDS, kind_of
 from experiments.models import Study
 from experiments.studies.platforms import entry_link
 from experiments.studies.settings import COMMON, declared_by_kinds
@@ -36,14 +36,19 @@ class StudySerializer(serializers.ModelSerializer[Study]):
         fields = ["slug", "state", "link", "items", "places", "counted", "simulated", *COMMON, "passages"]
 
     def get_fields(self) -> dict[str, Any]:
-        """One schema serves every kind, so a study shows other kinds' settings at their defaults."""
+        """One schema serves every kind, so it lists the settings of them all as optional."""
         fields = super().get_fields() | {"kind": serializers.ChoiceField(list(KINDS))}
         fields |= {
             key: each.api_field(required=False) for key, each in COMMON.items() if isinstance(each.field, JSONField)
         }
         for key, setting in declared_by_kinds().items():
-            fields[key] = setting.api_field(source=f"kind_settings.{key}", default=setting.default)
+            fields[key] = setting.api_field(required=False)
         return fields
+
+    def to_representation(self, study: Study) -> dict[str, Any]:
+        own = {key: setting.read(study) for key, setting in kind_of(study).settings().items()}
+        common = {key: value for key, value in super().to_representation(study).items() if key in self.Meta.fields}
+        return common | own
 
     def get_link(self, study: Study) -> str:
         return entry_link(study, public_url(self.context["request"], "/"))

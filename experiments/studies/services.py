@@ -12,8 +12,8 @@ from annotate.base import handout
 from annotate.base.erasure import delete_in_batches
 from annotate.base.projects.services import find_project, free_slug
 from annotate.models import Pool, Project
-from experiments.design.table import OWN_COLUMNS, Table, find_column, read_table
-from experiments.kinds import KINDS, analysis_of, kind_of
+from experiments.design.table import Table
+from experiments.kinds import analysis_of, kind_of
 from experiments.kinds.base.material import Material, locked_study
 from experiments.kinds.base.settings import SettingError
 from experiments.models import DeletedStudy, Study, TableRow, TopUp, Wording
@@ -23,7 +23,16 @@ from experiments.studies.platforms import ending_problem
 from experiments.studies.preregistration import write_preregistration
 from experiments.studies.rules import judge_unfinished, lock_participants
 from experiments.studies.selectors import answered_trials, counted_trials, stored_reports, under_way
-from experiments.studies.settings import COMMON, ENDINGS, apply_settings, declared_for, settings_of, table_of
+from experiments.studies.settings import (
+    COMMON,
+    ENDINGS,
+    apply_settings,
+    declared_for,
+    fit_to_table,
+    read_passages,
+    settings_of,
+    table_of,
+)
 from reg_core.errors import InputError
 from reg_core.records import clean_string
 
@@ -54,8 +63,7 @@ def create_study(
     study = Study(project=project or find_project(clean_string(named, "the project")))
     study.slug = clean_string(slug, "the slug")
     apply_settings(study, settings)
-    _check_excluded(study)
-    table = _take_table(study, _read(source) if source else None, settings)
+    table = fit_to_table(study, read_passages(source) if source else None, settings)
     if may_wait and not drawn and material.is_large(study, len(table.rows) if table else 0):
         _save_new(study, table)
         material.draw_in_a_job(study)
@@ -77,14 +85,12 @@ def change_study(study: Study, settings: Mapping[str, Any], redraw: bool = False
     changed, declared = apply_settings(study, settings), declared_for(study)
     frozen = sorted(key for key in changed if not declared[key].stays_editable) + (["passages"] if source else [])
     _require_changeable(study, frozen, redraw)
-    if "exclude_studies" in changed:
-        _check_excluded(study)
     # A draw that is under way began from the old settings, so any frozen one starts it again.
     redraw = redraw or bool(source) or any(declared[key].redraws for key in changed) or bool(study.drawing and frozen)
     redraw = redraw or (study.has_table and "language" in changed)
-    table = _read(source) if source else table_of(study) if redraw else None
+    table = read_passages(source) if source else table_of(study) if redraw else None
     if source or changed & {"factors", "between"}:
-        _take_table(study, table, settings)
+        fit_to_table(study, table, settings)
     is_large = may_wait and redraw and material.is_large(study, len(table.rows) if table else 0)
     drawn = kind_of(study).draw(table) if redraw and not is_large else None
     with locked_study(study) as stored:
@@ -220,44 +226,6 @@ def _require_opened(study: Study) -> None:
 
 def _version(study: Study) -> int:
     return Pool.objects.filter(pk=study.pool_id).values_list("version", flat=True).first() or 0
-
-
-def _check_excluded(study: Study) -> None:
-    """A misspelt name would let everyone in."""
-    others = study.project.studies.filter(slug__in=study.exclude_studies).exclude(slug=study.slug)
-    if unknown := set(study.exclude_studies).difference(others.values_list("slug", flat=True)):
-        raise SettingError("exclude_studies", f"the project has no other study “{min(unknown)}”")
-
-
-def _read(source: object) -> Table:
-    try:
-        return read_table(source)
-    except InputError as error:
-        raise SettingError("passages", str(error)) from None
-
-
-def _take_table(study: Study, table: Table | None, given: Mapping[str, Any]) -> Table | None:
-    """Fit the unsaved study's settings to its table, but for those that were `given` with it."""
-    if not table:
-        if study.factors:
-            raise SettingError("factors", "they are columns of a table of stimuli, so give one as passages")
-        return None
-    study.columns = table.columns
-    try:
-        study.factors, study.between = (
-            list(dict.fromkeys(find_column(table, name) for name in names)) for names in (study.factors, study.between)
-        )
-    except InputError as error:
-        raise SettingError("factors", str(error)) from None
-    taken = {*OWN_COLUMNS, *KINDS[study.kind].analysis.fixed_columns()} - {"system"}
-    if clash := [name for name in study.factors if name in taken]:
-        raise SettingError(
-            "factors", f"regweb’s own tables have a column “{clash[0]}”; rename yours to make it a factor"
-        )
-    apply_settings(
-        study, {key: value for key, value in kind_of(study).table_defaults(table).items() if key not in given}
-    )
-    return table
 
 
 def _resize(study: Study, before: Mapping[str, Any]) -> None:

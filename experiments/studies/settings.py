@@ -7,12 +7,14 @@ from difflib import get_close_matches
 from typing import Any, cast
 
 import tomli_w
+from django import forms
 from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator
 from rest_framework import serializers
 
-from experiments.design.table import MAX_FACTORS, Row, Table, split_question
+from experiments.design.table import MAX_FACTORS, OWN_COLUMNS, Row, Table, find_column, read_table
 from experiments.kinds import KINDS, kind_of
+from experiments.kinds.base.questions import Comprehension, Questions, Screening
 from experiments.kinds.base.settings import Lines, Setting, SettingError
 from experiments.models import Study, Wording
 from experiments.models.design import Design
@@ -28,7 +30,6 @@ _EDITABLE_WHEN_OPEN = (
     *("recruitment", "id_parameter", *ENDINGS, "hourly_rate"),
 )
 _FORMAT_VERSION = 1
-_MAX_QUESTIONS = 50
 # tomllib takes a kilobyte for each table, and far more for each part of a long dotted key.
 _MAX_TOML_BRACKETS, _MAX_TOML_DOTS = 150_000, 2_000
 _TOML_TEXT = re.compile(
@@ -43,33 +44,46 @@ _TOML_TEXT = re.compile(
 )
 
 
-class ScreeningSerializer(serializers.Serializer[None]):
-    question = serializers.CharField()
-    choices = serializers.ListField(child=serializers.CharField())
-    admit = serializers.ListField(child=serializers.CharField(), help_text="The choices that let someone in.")
+class Sample(Setting[str]):
+    def clean(self, value: Any) -> str:
+        sample = super().clean(value)
+        size = re.fullmatch(r"([0-9]+)|([0-9]+(?:\.[0-9]+)?) ?%", sample)
+        if not size or not float(size[1] or size[2]) or float(size[2] or 0) > 100:
+            raise SettingError(self.key, 'give a number of texts, or a share such as "10%"')
+        return sample
 
 
-class Screening(Setting[list[dict[str, Any]]]):
-    def clean(self, value: Any) -> list[dict[str, Any]]:
-        if len(entries := self.clean_list(value)) > _MAX_QUESTIONS:
-            raise SettingError(self.key, f"give up to {_MAX_QUESTIONS} questions")
-        return list(map(self._question, entries))
+class Factors(Lines):
+    def clean(self, value: Any) -> list[str]:
+        if len(factors := self.clean_lines(value)) > MAX_FACTORS:
+            raise SettingError(self.key, f"name up to {MAX_FACTORS}")
+        return factors
 
-    def api_field(self, **options: Any) -> ScreeningSerializer:
-        return ScreeningSerializer(many=True, **options)
 
-    def _question(self, entry: object) -> dict[str, Any]:
-        match entry:
-            case {"question": str(given), "choices": list(offered), "admit": list(admitted), **rest} if not rest:
-                question, choices, admit = (
-                    self.clean_string(given),
-                    self.clean_lines(offered),
-                    self.clean_lines(admitted),
-                )
-                if question and len(choices) > 1 and admit and set(admit) <= set(choices):
-                    return {"question": question, "choices": choices, "admit": admit}
-                raise SettingError(self.key, f"“{question}” needs two or more choices, and some of them to admit")
-        raise SettingError(self.key, "each entry needs a `question`, its `choices`, and those of them to `admit`")
+class Participants(Setting[int]):
+    """The builder shows 0 as an empty field."""
+
+    def form_field(self) -> forms.Field:
+        field = super().form_field()
+        field.help_text = "How many should finish. Leave it empty to give a number for each item or list."
+        return field
+
+    def to_form(self, value: int) -> int | None:
+        return value or None
+
+    def from_form(self, value: int | None) -> int:
+        return value or 0
+
+
+class Ending(Setting[str]):
+    def clean(self, value: Any) -> str:
+        if not re.fullmatch(r"[\w-]*", ending := super().clean(value)):
+            try:
+                URLValidator(["https", "http"])(ending)
+            except ValidationError:
+                advice = "give a code of letters and digits, or an address starting with https://"
+                raise SettingError(self.key, advice) from None
+        return ending
 
 
 class PrimaryComparison(Setting[dict[str, Any]]):
@@ -87,18 +101,26 @@ class PrimaryComparison(Setting[dict[str, Any]]):
         return serializers.DictField(**options)
 
 
+_DECLARED_AS: dict[str, type[Setting[Any]]] = {
+    **dict.fromkeys(["texts", "between", "exclude_studies"], Lines),
+    **dict.fromkeys(ENDINGS, Ending),
+    "language": Language,
+    "phrases": Phrases,
+    "sample": Sample,
+    "factors": Factors,
+    "wanted_participants": Participants,
+    "questions": Questions,
+    "screening": Screening,
+    "comprehension_question": Comprehension,
+    "primary": PrimaryComparison,
+}
+
+
 def _common(field: Any) -> Setting[Any]:
-    lists = dict.fromkeys(["texts", "questions", "factors", "between", "exclude_studies"], Lines)
-    declare = {
-        **lists,
-        "language": Language,
-        "phrases": Phrases,
-        "screening": Screening,
-        "primary": PrimaryComparison,
-    }.get(field.name, Setting)
+    declare = _DECLARED_AS.get(field.name, Setting)
     setting = declare(field, redraws=field.name in _REDRAWING, stays_editable=field.name in _EDITABLE_WHEN_OPEN)
     setting.key = setting.key.removeprefix("wanted_")  # on a study, `participants` are the people themselves
-    if declare in (Phrases, Screening, PrimaryComparison):
+    if declare is Phrases:  # they have a page of their own
         setting.section = None
     return setting
 
@@ -139,9 +161,41 @@ def apply_settings(study: Study, settings: Mapping[str, Any]) -> set[str]:
         study.language = language_of_texts(study)
     has_new_language = not study.pk or (study.is_draft and study.language != before["language"])
     apply_default_texts(study, has_new_language)
-    _check_together(study)
+    changed = {key for key, setting in declared.items() if setting.read(study) != before[key]}
+    _check_together(study, changed)
     kind.check_settings()
-    return {key for key, setting in declared.items() if setting.read(study) != before[key]}
+    return changed
+
+
+def read_passages(source: object) -> Table:
+    try:
+        return read_table(source)
+    except InputError as error:
+        raise SettingError("passages", str(error)) from None
+
+
+def fit_to_table(study: Study, table: Table | None, given: Mapping[str, Any]) -> Table | None:
+    """Fit the unsaved study's settings to its table, but for those that were `given` with it."""
+    if not table:
+        if study.factors:
+            raise SettingError("factors", "they are columns of a table of stimuli, so give one as passages")
+        return None
+    study.columns = table.columns
+    try:
+        study.factors, study.between = (
+            list(dict.fromkeys(find_column(table, name) for name in names)) for names in (study.factors, study.between)
+        )
+    except InputError as error:
+        raise SettingError("factors", str(error)) from None
+    taken = {*OWN_COLUMNS, *KINDS[study.kind].analysis.fixed_columns()} - {"system"}
+    if clash := [name for name in study.factors if name in taken]:
+        raise SettingError(
+            "factors", f"regweb’s own tables have a column “{clash[0]}”; rename yours to make it a factor"
+        )
+    apply_settings(
+        study, {key: value for key, value in kind_of(study).table_defaults(table).items() if key not in given}
+    )
+    return table
 
 
 def settings_of(study: Study) -> dict[str, Any]:
@@ -185,7 +239,7 @@ def _apply_kind(study: Study, given: object) -> None:
 
 
 def _refuse_unless_unset(study: Study, key: str, value: object) -> None:
-    """The API shows other kinds' settings at their defaults, and what it showed may be sent back."""
+    """Earlier releases wrote other kinds' settings, at their defaults, into files and the API's replies."""
     foreign = declared_by_kinds().get(key)
     if not foreign:
         guess = "".join(f"; did you mean {near}?" for near in get_close_matches(key, declared_for(study), 1))
@@ -194,27 +248,12 @@ def _refuse_unless_unset(study: Study, key: str, value: object) -> None:
         raise SettingError(key, f"{study.kind} studies have no use for it")
 
 
-def _check_together(study: Study) -> None:
-    size = re.fullmatch(r"([0-9]+)|([0-9]+(?:\.[0-9]+)?) ?%", study.sample)
-    if not size or not float(size[1] or size[2]) or float(size[2] or 0) > 100:
-        raise SettingError("sample", 'give a number of texts, or a share such as "10%"')
-    if len(study.factors) > MAX_FACTORS:
-        raise SettingError("factors", f"name up to {MAX_FACTORS}")
+def _check_together(study: Study, changed: set[str]) -> None:
     if stray := [name for name in study.between if name.casefold() not in map(str.casefold, study.factors)]:
         raise SettingError("between", f"“{stray[0]}” is not one of the factors")
     if study.attention_checks > study.per_participant and not study.has_lists:
         raise SettingError("attention_checks", "there can be no more checks than items for each participant")
-    if len(split_question(study.comprehension_question)[1]) < 2:
-        raise SettingError("comprehension_question", "write it as Question | the right answer | a wrong one")
-    if len(study.questions) > _MAX_QUESTIONS or not all(split_question(question)[0] for question in study.questions):
-        raise SettingError("questions", f"give up to {_MAX_QUESTIONS}, each as Question or Question | choice | choice")
-    for key in ENDINGS:
-        _check_ending(key, getattr(study, key))
-
-
-def _check_ending(key: str, ending: str) -> None:
-    if not re.fullmatch(r"[\w-]*", ending):
-        try:
-            URLValidator(["https", "http"])(ending)
-        except ValidationError:
-            raise SettingError(key, "give a code of letters and digits, or an address starting with https://") from None
+    if "exclude_studies" in changed:  # a misspelt name would let everyone in
+        others = study.project.studies.filter(slug__in=study.exclude_studies).exclude(slug=study.slug)
+        if unknown := set(study.exclude_studies).difference(others.values_list("slug", flat=True)):
+            raise SettingError("exclude_studies", f"the project has no other study “{min(unknown)}”")

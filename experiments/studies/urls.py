@@ -1,18 +1,18 @@
 from django.urls import include, path
 
 from experiments.studies import api, services
-from experiments.studies.views import building, phrases, planning, running, texts
+from experiments.studies.views import phrases, planning, running, texts
 
 _pages = [
     path("", running.overview, name="study"),
-    path("settings/", building.change, name="study-settings"),
     path("phrases/", phrases.phrases, name="study-phrases"),
-    path("delete/", building.delete, name="delete-study"),
+    path("delete/", running.delete, name="delete-study"),
     path("open/", running.move, {"to": "open"}, name="open-study"),
     path("pause/", running.move, {"to": "pause"}, name="pause-study"),
     path("close/", running.move, {"to": "close"}, name="close-study"),
     path("copy/", running.copy, name="copy-study"),
     path("redraw/", running.redraw, name="redraw-study"),
+    path("sample/", running.raise_sample, name="raise-sample"),
     path("plan/", planning.use_proposal, name="use-proposal"),
     path("texts/", texts.texts, name="study-texts"),
     path("texts/<int:text_pk>/", texts.text, name="study-text"),
@@ -26,9 +26,6 @@ _api = [
 ]
 
 urlpatterns = [
-    path("p/<slug:slug>/studies/", building.studies, name="studies"),
-    path("p/<slug:slug>/new-study/file/", building.create_from_file, name="study-from-file"),
-    path("p/<slug:slug>/new-study/<slug:way>/", building.create, name="new-study"),
     path("p/<slug:slug>/studies/<slug:study>/", include(_pages)),
     path("api/v1/projects/<slug:slug>/studies/", api.StudyList.as_view(), name="api-studies"),
     path("api/v1/projects/<slug:slug>/studies/<slug:study>/", include(_api)),

@@ -66,9 +66,11 @@ def review(page):
 def open_choice_study(page):
     page.goto("/p/botanists/studies/")
     click(page, "New choice study")
-    for field, value in {"sample": "2", "per_item": "3", "per_participant": "2"}.items():
-        page.locator(f"[name={field}]").fill(value)
+    page.get_by_label("Texts to sample").fill("2")
     click(page, "Create the draft")
+    page.get_by_label("Participants per item").fill("3")
+    page.get_by_label("Items per participant").fill("2")
+    click(page, "Save the settings")
     click(page, "Preview as a participant")
     click(page, "I agree to take part")
     click(page, "Start")

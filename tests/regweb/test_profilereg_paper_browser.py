@@ -7,7 +7,16 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from tests.support.browser import assert_accessible
-from tests.support.clicking import click, create_project, download, downloaded, import_file, numbers, take_part
+from tests.support.clicking import (
+    click,
+    create_project,
+    download,
+    downloaded,
+    import_file,
+    numbers,
+    open_step,
+    take_part,
+)
 from tests.support.webnlg import write_corpus
 
 SYSTEMS = "/p/webnlg/systems/"
@@ -97,14 +106,14 @@ def test_from_webnlgs_files_to_every_table_and_figure(open_page, researcher, tmp
 
     # Figure 2
     click(page, "Make a preference study")
-    draft = page.url
-    page.goto(f"{draft}settings/")
-    for field, value in {"sample": "3", "participants": "3", "per_participant": "2"}.items():
-        page.locator(f"[name={field}]").fill(value)
-    page.locator("[name=against]").select_option("profilereg-random (free)")
+    click(page, "Study settings")
+    page.get_by_label("Texts to sample").fill("3")
+    page.get_by_label("Pairs", exact=True).select_option("profilereg-random (free)")
     page.get_by_label("Ask about identical pairs too").check()
-    page.get_by_role("button", name="Save").click()
-    page.goto(draft)
+    open_step(page, "People")
+    page.get_by_label("Participants", exact=True).fill("3")
+    page.get_by_label("Items per participant").fill("2")
+    click(page, "Save the settings")
     click(page, "Open the study")
     link = page.get_by_label("Link for participants").input_value()
     for _ in range(3):

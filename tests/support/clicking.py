@@ -10,6 +10,14 @@ def click(page, name):
     page.get_by_role("button", name=name, exact=True).or_(page.get_by_role("link", name=name, exact=True)).click()
 
 
+def open_step(page, name):
+    """One of the builder's."""
+    page.wait_for_url("**/settings/*")
+    page.wait_for_load_state()
+    if page.locator(f"#{name.lower()}").get_attribute("open") is None:
+        page.get_by_role("heading", name=name, exact=True).click()
+
+
 def download(page, link):
     with page.expect_download() as started:
         link.click()

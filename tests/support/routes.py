@@ -26,7 +26,8 @@ AUDIENCES = {
         review review-next review-unanimous review-text review-offered api-review-queue api-review api-review-options
         job job-stop job-retry api-job agreement report-bundle report-file report-part api-report
         studies study-from-file new-study study study-settings delete-study open-study pause-study close-study
-        copy-study redraw-study use-proposal study-phrases study-coding download-codes upload-codes
+        table-template raise-sample copy-study redraw-study use-proposal study-phrases
+        study-coding download-codes upload-codes
         preview-study study-texts study-text study-people study-payments study-person reinstate-participant
         erase-participant study-results study-file api-studies api-study api-open-study api-pause-study
         study-datasheet compare-study compare-answers compare-paper match-names import-study

@@ -2,6 +2,7 @@
 
 import html
 import re
+from html.parser import HTMLParser
 
 from django.test import Client
 
@@ -66,6 +67,39 @@ def as_sent(form):
     """What a browser would send for the untouched form."""
     values = {field.name: field.value() for field in form}
     return {name: value for name, value in values.items() if value is not None and value is not False}
+
+
+class _Fields(HTMLParser):
+    def __init__(self):
+        super().__init__()
+        self.sent, self.select, self.reading = {}, None, None
+
+    def handle_starttag(self, tag, attributes):
+        given = dict(attributes)
+        name, kind = given.get("name"), given.get("type")
+        if tag == "select":
+            self.select = name
+        elif tag == "option" and ("selected" in given or self.select not in self.sent):
+            self.sent[self.select] = [given.get("value")]
+            self.reading = None if "value" in given else self.select
+        elif tag == "textarea":
+            self.reading, self.sent[name] = name, [""]
+        elif tag == "input" and name and kind != "file" and (kind not in ("checkbox", "radio") or "checked" in given):
+            self.sent.setdefault(name, []).append(given.get("value", "on" if "checked" in given else ""))
+
+    def handle_data(self, data):
+        if self.reading:
+            self.sent[self.reading] = [data.removeprefix("\n")]
+
+    def handle_endtag(self, tag):
+        self.reading = None
+
+
+def fields_on(page):
+    """What a browser would send for the page's untouched fields, the hidden ones too."""
+    parser = _Fields()
+    parser.feed(page.text)
+    return parser.sent
 
 
 class Visitor:

@@ -123,9 +123,18 @@ class Setting(Generic[Value]):
     def form_field(self) -> forms.Field:
         field = self.field.formfield()
         assert field
+        field.required, field.validators = False, []  # `clean` does the checking
         if isinstance(field.widget, forms.Textarea):
             field.widget.attrs["rows"] = 3
         return field
+
+    def to_form(self, value: Value) -> Any:
+        """The value as its form field holds it."""
+        return value
+
+    def from_form(self, value: Any) -> Any:
+        """What `clean` is to check, from what the form field read."""
+        return value
 
     def api_field(self, **options: Any) -> "serializers.Field[Any, Any, Any, Any]":
         """The field for the API's schema and output. Input is validated by `clean`, not by this field."""

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_noop
 from experiments.design.table import SYSTEM, TEST, Table
 from experiments.kinds.base.kind import DefaultTexts
 from experiments.kinds.base.material import Material
-from experiments.kinds.base.settings import Setting, SettingError
+from experiments.kinds.base.settings import Section, Setting, SettingError
 from experiments.kinds.base.systems import SystemsKind, Versions, against_setting, source_setting
 from experiments.kinds.rating.scales import READY_MADE, Scale, Scales, as_shown
 from experiments.models import Stimulus
@@ -63,7 +63,8 @@ class Rating(SystemsKind):
     learns_from_pilots = True
 
     scales = Scales(
-        models.JSONField("Scales", default=_ready_made, help_text="Each text is rated on all that are ticked.")
+        models.JSONField("Scales", default=_ready_made, help_text="Each text is rated on all that are ticked."),
+        Section.WORDING,
     )
     show_source = source_setting()
     highlight = Setting[bool](models.BooleanField("Highlight the references", default=False), redraws=True)

@@ -6,10 +6,13 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
 from annotate.base.access import View, researched_project, signed_in
+from experiments.chat import offered_servers
 from experiments.kinds import KINDS, analysis_of, kind_of
 from experiments.kinds.base.material import StudyDeleted
 from experiments.models import Study
 from experiments.studies.selectors import is_simulated
+
+_UNDER_RESULTS = ("Results", "Datasheet", "Compare", "Judges")
 
 
 def study_view(view: View) -> View:
@@ -39,5 +42,7 @@ def with_material(view: View) -> View:
 
 def study_page(request: HttpRequest, study: Study, template: str | list[str], tab: str, **context: Any) -> HttpResponse:
     frame = {"project": study.project, "study": study, "kind": kind_of(study), "is_simulated": is_simulated(study)}
-    frame |= {"analysis": analysis_of(study), "can_be_judged": bool(KINDS[study.kind].judging), "tab": tab}
+    frame |= {"analysis": analysis_of(study), "tab": tab, "under_results": tab in _UNDER_RESULTS}
+    if frame["under_results"] and KINDS[study.kind].judging:
+        frame["offers_judges"] = tab == "Judges" or bool(offered_servers()) or study.judges.exists()
     return render(request, template, frame | context)

@@ -63,7 +63,7 @@ def phrases(request: HttpRequest, study: Study) -> HttpResponse:
             messages.success(request, "The phrases are saved." if has_changed else "No phrase was changed.")
             return redirect(request.path)
     about = {"language": language_name(study.language), "is_translated": has_catalogue(study.language)}
-    return study_page(request, study, "studies/phrases.html", "Phrases", form=form, **about)
+    return study_page(request, study, "studies/phrases.html", "Settings", form=form, **about)
 
 
 def _group(files: list[str]) -> str:

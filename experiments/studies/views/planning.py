@@ -1,5 +1,6 @@
 """A draft's plan, and a proposal of a better one."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
@@ -26,18 +27,18 @@ class GoalForm(forms.Form):
     goal = forms.ChoiceField()
     amount = forms.FloatField(label="Amount", min_value=0, max_value=10**9)
 
-    def __init__(self, data: QueryDict, plan: Plan) -> None:
-        super().__init__(data if "goal" in data else None)
+    def __init__(self, data: QueryDict | None, plan: Plan) -> None:
+        super().__init__(data if data and "goal" in data else None, use_required_attribute=False)
         self._per_unit = 100 if plan.is_share else 1
         unit = "percentage points" if plan.is_share else "points"
         goals = {"difference": f"The smallest difference, in {unit}"} if plan.finding else {}
         goals |= {"budget": "A budget", "participants": "A number of people"}
         self.fields["goal"] = forms.ChoiceField(label="Plan for", choices=goals)
 
-    def proposal(self, study: Study) -> Plan:
+    def proposal(self, study: Study, settings: Mapping[str, Any] | None = None) -> Plan:
         goal, amount = self.cleaned_data["goal"], self.cleaned_data["amount"]
         amounts: dict[str, Any] = {"difference": amount / self._per_unit, "budget": amount, "participants": int(amount)}
-        return planning.proposal_for(study, **{goal: amounts[goal]})
+        return planning.proposal_for(study, settings, **{goal: amounts[goal]})
 
 
 def plan_context(request: HttpRequest, study: Study) -> dict[str, Any]:

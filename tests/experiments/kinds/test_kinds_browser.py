@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from annotate.corpus.importing import import_texts
 from tests.support.browser import PHONE, assert_accessible
+from tests.support.clicking import open_step
 from tests.support.studies import listed, opened_study, trials
 from tests.support.texts import texts_with_entities
 
@@ -31,10 +32,13 @@ def begin(page, title):
 def test_a_rating_study_is_built_from_a_table_and_answered_by_keyboard(open_page, project, researcher):
     page = open_page(researcher, **PHONE)
     page.goto("/p/pilot-corpus/studies/")
-    page.get_by_label("Upload passages for a rating study").click()
+    page.get_by_label("From a table: rating study").click()
     page.get_by_label("Short name").fill("pilot")
-    page.get_by_label("Table of passages").set_input_files({"name": "a.csv", "mimeType": "", "buffer": PASSAGES})
+    page.get_by_label("Table of stimuli").set_input_files({"name": "a.csv", "mimeType": "", "buffer": PASSAGES})
+    page.get_by_role("button", name="Create the draft").click()
+    open_step(page, "Material")
     page.get_by_label("Highlight the references").check()
+    open_step(page, "Wording")
     for ready_made in ("Grammar", "Clarity"):
         page.get_by_role("checkbox", name=ready_made).uncheck()
     page.get_by_text("Add a scale of your own").first.click()
@@ -42,7 +46,7 @@ def test_a_rating_study_is_built_from_a_table_and_answered_by_keyboard(open_page
     page.get_by_role("combobox", name="Points").select_option("3")
     page.get_by_role("textbox", name="Labels").fill("Rude\nPlain\nPolite")
     assert_accessible(page)
-    for button in ("Create the draft", "Open the study"):
+    for button in ("Save the settings", "Open the study"):
         page.get_by_role("button", name=button).click()
     expect(page.get_by_text("0 of 10 places filled")).to_be_visible()
 

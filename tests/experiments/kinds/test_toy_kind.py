@@ -99,18 +99,16 @@ def test_a_toy_kind_goes_through_builder_participant_export_and_report(client_fo
     import_texts(project, invented_texts(4))
     client, pages = client_for(researcher), "/p/pilot-corpus/studies/toy/"
     assert "New best study" in client.get("/p/pilot-corpus/studies/").text
-    builder = client.get("/p/pilot-corpus/new-study/best/").context["form"]
-    form = as_sent(builder)
+    new = "/p/pilot-corpus/new-study/best/"
     systems = ["original", "onlyname", "frequent-s1", "frequent-s4"]
-    form |= {
-        "slug": "toy",
-        "systems": systems,
+    client.post(new, as_sent(client.get(new).context["form"]) | {"slug": "toy", "systems": systems})
+    form = as_sent(client.get(f"{pages}settings/").context["form"]) | {
         "prompt": "Which one?",
         "per_item": 24,
         "attention_checks": 1,
         "exclude_failed_checks": 1,
     }
-    assert client.post("/p/pilot-corpus/new-study/best/", form).url == pages
+    assert client.post(f"{pages}settings/", form).url == pages
     assert "People picked the best version" in client.get(pages).text
     assert 'prompt = "Which one?"' in client.get(f"{pages}files/settings.toml").getvalue().decode()
     assert client.get("/api/v1/projects/pilot-corpus/studies/toy/").json()["prompt"] == "Which one?"

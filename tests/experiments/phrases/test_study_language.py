@@ -59,14 +59,8 @@ def test_only_unedited_texts_follow_a_new_language_and_opening_freezes_it(projec
 
 
 def test_the_builder_translates_the_texts_that_it_offered(project, client):
-    draft_study(project, slug="first")
-    address = f"/p/{project.slug}/new-study/choice/"
-    form = as_sent(client.get(address).context["form"]) | {
-        "slug": "dutch",
-        "language": "nl",
-        "texts": "",
-        "questions": "",
-    }
+    address = f"{draft_study(project, slug='dutch').get_absolute_url()}settings/"
+    form = as_sent(client.get(address).context["form"]) | {"language": "nl"}
     client.post(address, form | {"consent": form["consent"].replace("\n", "\r\n")})
     assert project.studies.get(slug="dutch").consent == draft_study(project, language="nl").consent
 

@@ -145,6 +145,8 @@ def test_a_researcher_builds_previews_opens_and_reads_a_study(open_page, project
     page.get_by_label("Short name").fill("pilot")
     press(page, "Create the draft", then="Participants needed")
     assert_accessible(page)
+    press(page, "Save the settings", then="Before you open it")
+    assert_accessible(page)
     title = Study.objects.get().sampled.get().title
     follow("Texts and options", then="inspect and edit")
     follow(title, then="One option a line")

@@ -1,7 +1,5 @@
 """Twice, in a second tab, and after someone else has changed or deleted the study."""
 
-import re
-
 import pytest
 
 from annotate.base.jobs.running import run_job
@@ -13,7 +11,7 @@ from experiments.studies import material, services
 from experiments.studies.cautions import cautions
 from experiments.studies.platforms import ending_of
 from reg_core.errors import InputError
-from tests.support.studies import Visitor, as_sent, draft_study, opened_study
+from tests.support.studies import Visitor, draft_study, fields_on, opened_study
 from tests.support.texts import invented_texts
 
 PAGES = "/p/pilot-corpus/studies/pilot/"
@@ -27,11 +25,7 @@ def client(client_for, researcher):
 
 
 def form_at(client, address):
-    page = client.get(address)
-    token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', page.text)[1]
-    form = page.context["form"]
-    initial = {f"initial-{field.name}": field.value() for field in form if field.field.show_hidden_initial}
-    return as_sent(form) | initial | {"csrfmiddlewaretoken": token}
+    return fields_on(client.get(address))
 
 
 def test_a_form_from_before_the_opening_cannot_change_frozen_settings_and_says_so(client, project):
@@ -57,7 +51,7 @@ def test_an_old_tab_saves_its_own_change_and_keeps_anothers(client, project):
 def test_a_double_click_makes_one_study_and_one_copy(client, project):
     import_texts(project, invented_texts(4))
     form = form_at(client, BUILDER) | {"slug": "pilot"}
-    assert [client.post(BUILDER, form).url for _ in range(2)] == [PAGES] * 2
+    assert [client.post(BUILDER, form).url for _ in range(2)] == [f"{PAGES}settings/#people"] * 2
     assert len({client.post(f"{PAGES}copy/", {"csrfmiddlewaretoken": "t"}).url for _ in range(2)}) == 1
     assert Study.objects.count() == 2
 

@@ -116,6 +116,9 @@ def test_no_page_makes_more_queries_with_more_data(client, project, kind):
 def test_the_api_runs_a_study_from_draft_to_deletion(client, project):
     import_texts(project, invented_texts(2))
     created = client.post(API, {"slug": "pilot", "per_item": 1, **PAIR}, JSON)
+    assert "forced_choice" in created.json() and not created.json().keys() & {"scales", "allow_other"}
+    as_earlier_releases_showed = created.json() | {"allow_other": False, "options": []}
+    assert client.patch(f"{API}pilot/", as_earlier_releases_showed, JSON).json() == created.json()
     assert (created.status_code, created.json()["items"], created.json()["state"]) == (201, 2, "draft")
     assert client.patch(f"{API}pilot/", created.json() | {"title": "Pairs"}, JSON).json()["title"] == "Pairs"
     assert client.post(f"{API}pilot/close/").status_code == 400
