@@ -213,25 +213,28 @@ class BuilderForm(forms.Form):
         else:
             self._offer_corpus()
         opened = study.project.studies.exclude(state=Study.State.DRAFT).exclude(pk=study.pk).order_by("pk")
-        self._offer_ticks(
-            "exclude_studies",
-            {slug: slug for slug in (*opened.values_list("slug", flat=True), *study.exclude_studies)},
-            "It goes by platform ID, so both studies must recruit through Prolific or SONA, or have an ID parameter.",
-        )
+        slugs = (*opened.values_list("slug", flat=True), *study.exclude_studies)
+        self._offer_ticks("exclude_studies", {slug: slug for slug in slugs})
         self._offer_comparisons()
 
-    def _offer_ticks(self, key: str, choices: dict[str, str], hint: str) -> None:
-        label = self.fields.pop(key).label
+    def _offer_ticks(self, key: str, choices: dict[str, str]) -> None:
+        typed = self.fields.pop(key)
         if choices:
             self.fields[key] = forms.MultipleChoiceField(
-                label=label, help_text=hint, choices=choices, required=False, widget=forms.CheckboxSelectMultiple
+                label=typed.label,
+                help_text=typed.help_text,
+                choices=choices,
+                required=False,
+                widget=forms.CheckboxSelectMultiple,
             )
 
     def _offer_comparisons(self) -> None:
         del self.fields["primary"]
-        offered = {} if self.is_new or self.study.drawing else comparisons_of(self.study)
+        if self.is_new or self.study.drawing:
+            return
+        offered = comparisons_of(self.study)
         try:
-            self.initial["primary"] = json.dumps(offered.get(primary_name(self.study), {}) if offered else {})
+            self.initial["primary"] = json.dumps(offered.get(primary_name(self.study), {}))
         except SettingError:
             offered["one that the study can no longer make"] = self.study.primary
             self.initial["primary"] = json.dumps(self.study.primary)
@@ -273,10 +276,10 @@ class BuilderForm(forms.Form):
         columns = _possible_factors(self.table) if self.table else {}
         if self.is_bound and self.table:
             self._keep_ticks_possible(self.table, columns)
-        hint = "The columns that make up the conditions. Each person then gets one version of every item."
-        shared_out = " With none, the systems’ texts are shared out among people." if SYSTEM in columns else ""
-        self._offer_ticks("factors", columns, hint + shared_out)
-        self._offer_ticks("between", {name: name for name in columns}, "Each person meets only one level of these.")
+        if SYSTEM in columns:
+            self.fields["factors"].help_text += " With none, the systems’ texts are shared out among people."
+        self._offer_ticks("factors", columns)
+        self._offer_ticks("between", {name: name for name in columns})
         if not (self.study.min_accuracy or (self.table and any(row["correct"] for row in self.table.rows))):
             del self.fields["min_accuracy"]
 

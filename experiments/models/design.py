@@ -32,7 +32,7 @@ class Design(models.Model):
         default="en",
         blank=True,
         max_length=35,
-        help_text="Of participants’ pages. When you save, the texts that you have not edited follow it.",
+        help_text="Of participants’ pages. The wording that you have not edited follows it.",
     )
     phrases = models.JSONField(default=dict, blank=True)  # a researcher's own words, by the English that they replace
 
@@ -48,13 +48,16 @@ class Design(models.Model):
     )
     seed = number_field("Seed", 1, 0, 2**31 - 1, "The same seed gives the same sample.")
     factors = models.JSONField(
-        "Factors", default=list, blank=True, help_text="The table’s columns that make up the conditions, one a line."
+        "Factors",
+        default=list,
+        blank=True,
+        help_text="The columns that make up the conditions. Each person then gets one version of every item.",
     )
     between = models.JSONField(
-        "Between participants", default=list, blank=True, help_text="The factors of which a person meets one level."
+        "Between participants", default=list, blank=True, help_text="Each person meets only one level of these."
     )
     wanted_participants = number_field(  # the setting `participants`
-        "Participants", 0, 0, 100_000, "How many should finish. With 0, it follows from the participants per item."
+        "Participants", 0, 0, 100_000, "How many should finish. Or leave it empty, and give the number below."
     )
     per_item = number_field("Participants per item", 3, 1, 1000)
     per_participant = number_field("Items per participant", 3, 1, 1000)
@@ -74,21 +77,26 @@ class Design(models.Model):
         "Questions about the participant",
         default=list,
         blank=True,
-        help_text="One a line, asked at the end. Put any choices after bars: Is English your own language? | Yes | No",
+        help_text="They come at the end, and may be left unanswered.",
     )
     debriefing = _prose("Debriefing", "Markdown, shown on the last page.")
 
     hypotheses = _prose("Hypotheses", "Markdown, for the preregistration. Participants never see it.")
     primary = models.JSONField("Primary comparison", default=dict, blank=True)  # the fields of a `Primary`
 
-    screening = models.JSONField("Screening questions", default=list, blank=True)
+    screening = models.JSONField(
+        "Screening questions", default=list, blank=True, help_text="They come after consent, before a place is held."
+    )
     exclude_studies = models.JSONField(
-        "Turn away those who took", default=list, blank=True, help_text="Other studies’ short names, one a line."
+        "Turn away those who took",
+        default=list,
+        blank=True,
+        help_text="It goes by platform ID, so both studies need Prolific, SONA or an ID parameter.",
     )
     comprehension_check = models.BooleanField(
         "Check that the instructions were understood", default=False, help_text="Two tries, with them in view."
     )
-    comprehension_question = _prose("Its question", "Question | the right answer | a wrong one | another")
+    comprehension_question = _prose("Its question")
     attention_checks = number_field(
         "Attention checks per participant", 0, 0, 20, "Each is an extra question that says what to answer."
     )
@@ -104,7 +112,7 @@ class Design(models.Model):
         "ID parameter",
         blank=True,
         db_index=False,
-        help_text="The part of the link that holds a participant’s ID. Prolific and SONA need none set.",
+        help_text="For another platform: the part of the link that holds a participant’s ID.",
     )
     on_completed = _ending("Completed", "For SONA, paste its client-side completion URL.")
     on_no_consent = _ending("No consent")

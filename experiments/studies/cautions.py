@@ -29,7 +29,7 @@ class Check(NamedTuple):
     text: str
     action: str = ""  # the words of the link that mends it; none if all is well
     address: str = ""
-    blocks: bool = False  # opening would lose people their pay
+    blocks: bool = False  # the study cannot open: nobody could be paid, or no preregistration be written
 
 
 def checklist(study: Study, link: str) -> list[Check]:
@@ -84,7 +84,7 @@ def _cautions(study: Study) -> Iterator[Check]:
         primary_name(study)
     except SettingError:
         text = "The study can no longer make its primary comparison."
-        yield Check(text, "Choose another", _setting(study, "primary"))
+        yield Check(text, "Choose another", _setting(study, "primary"), blocks=True)
 
 
 def _about_language(study: Study) -> Iterator[Check]:

@@ -14,7 +14,7 @@ from annotate.base.projects.services import find_project, free_slug
 from annotate.models import Pool, Project
 from experiments.design.table import Table
 from experiments.kinds import analysis_of, kind_of
-from experiments.kinds.base.material import Material, locked_study
+from experiments.kinds.base.material import Material, StudyDeleted, locked_study
 from experiments.kinds.base.settings import SettingError
 from experiments.models import DeletedStudy, Study, TableRow, TopUp, Wording
 from experiments.models.studies import HOLD_MARGIN
@@ -118,7 +118,10 @@ def change_study(study: Study, settings: Mapping[str, Any], redraw: bool = False
 def open_study(study: Study) -> None:
     """Let participants in. The first time, this freezes the material, the rules and the preregistration."""
     version = _version(study)
-    study.refresh_from_db()  # so that what is frozen is what that version holds
+    try:
+        study.refresh_from_db()  # so that what is frozen is what that version holds
+    except Study.DoesNotExist:
+        raise StudyDeleted from None
     is_ready = study.is_draft and not study.drawing
     report = analysis_of(study).opening_tables() if is_ready else None
     preregistration = write_preregistration(study) if is_ready else ""

@@ -7,7 +7,6 @@ from difflib import get_close_matches
 from typing import Any, cast
 
 import tomli_w
-from django import forms
 from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator
 from rest_framework import serializers
@@ -62,11 +61,6 @@ class Factors(Lines):
 
 class Participants(Setting[int]):
     """The builder shows 0 as an empty field."""
-
-    def form_field(self) -> forms.Field:
-        field = super().form_field()
-        field.help_text = "How many should finish. Leave it empty to give a number for each item or list."
-        return field
 
     def to_form(self, value: int) -> int | None:
         return value or None

@@ -14,7 +14,8 @@ from experiments.design.table import split_question
 from experiments.kinds.base.analysis import Analysis
 from experiments.kinds.base.effects import shares_of
 from experiments.kinds.base.kind import Kind
-from experiments.kinds.base.settings import Lines, Section, Setting, SettingError
+from experiments.kinds.base.questions import Part, Questions
+from experiments.kinds.base.settings import Section, Setting, SettingError
 from experiments.kinds.base.task import Answer
 from experiments.models import Coding, Stimulus, TypedAnswer
 from experiments.models.design import number_field
@@ -52,15 +53,16 @@ class Code(NamedTuple):
 FORM = Code("form", ANSWER_FORMS)
 
 
-class AddedCodes(Lines):
+class AddedCodes(Questions):
+    parts = (Part("name", "Name, such as relation"), Part("labels", "Labels, one a line", True))
+    most = _MAX_ADDED_CODES
+
     def clean(self, value: Any) -> list[str]:
         lines, taken = self.clean_lines(value), {*SHEET_COLUMNS, "referent", FORM.name}
-        if len(lines) > _MAX_ADDED_CODES:
-            raise SettingError(self.key, f"add up to {_MAX_ADDED_CODES}")
+        self.check_number(lines)
         for name, labels in map(split_question, lines):
             if not name or not 1 < len(labels) == len(set(map(str.casefold, labels))) <= MAX_LABELS:
-                example = "relation | explanation | result | other"
-                raise SettingError(self.key, f"give each a name and 2 to {MAX_LABELS} labels, as in {example}")
+                raise SettingError(self.key, f"give each a name and 2 to {MAX_LABELS} labels, all different")
             if max(map(len, [name, *labels])) > _LONGEST_LABEL:
                 raise SettingError(self.key, f"a name or label has up to {_LONGEST_LABEL} characters")
             if column_key(name) in taken:
@@ -89,7 +91,7 @@ class CodedKind(Kind):
             "Further codes",
             default=list,
             blank=True,
-            help_text="One a line, with its labels after bars: relation | explanation | result | other",
+            help_text="Coders give each answer one label of each.",
         ),
         Section.CODING,
         stays_editable=True,

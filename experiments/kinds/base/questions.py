@@ -59,12 +59,12 @@ class QuestionsField(forms.Field):
 
 class InRows(Setting[Value]):
     parts: ClassVar[tuple[Part, ...]]
-    hint: ClassVar[str] = ""
     most: ClassVar[int] = _MAX_QUESTIONS
 
     def form_field(self) -> forms.Field:
         editor = QuestionsEditor(self.parts, self.most)
-        return QuestionsField(label=self.field.verbose_name, help_text=self.hint, required=False, widget=editor)
+        label, hint = self.field.verbose_name, self.field.help_text
+        return QuestionsField(label=label, help_text=hint, required=False, widget=editor)
 
     def with_bars(self, row: Row) -> str:
         """As a study file writes it."""
@@ -82,7 +82,6 @@ class Questions(InRows[list[str]], Lines):
     """Each is `Question`, or `Question | choice | choice`."""
 
     parts = (Part("question", "Question"), Part("choices", "Choices, one a line, or none for a text box", True))
-    hint = "They come at the end, and may be left unanswered."
 
     def clean(self, value: Any) -> list[str]:
         self.check_number(questions := self.clean_lines(value))
@@ -136,7 +135,6 @@ class Screening(InRows[list[dict[str, Any]]]):
         Part("choices", "Choices, one a line", True),
         Part("admit", "Those of them that let someone in", True),
     )
-    hint = "They come straight after consent, before anyone holds a place."
 
     def clean(self, value: Any) -> list[dict[str, Any]]:
         self.check_number(entries := self.clean_list(value))

@@ -172,3 +172,47 @@ def test_judges_are_offered_only_where_a_server_is_set(client, project, monkeypa
     assert "Datasheet" in (page := client.get(f"{PAGES}results/").text) and "Judges" not in page
     monkeypatch.setattr("experiments.studies.views.access.offered_servers", lambda: {"local": None})
     assert "Judges" in client.get(f"{PAGES}results/").text and "Datasheet" not in client.get(PAGES).text
+
+
+HALF_TYPED = [
+    {"systems": []},
+    {"systems": ["original"]},
+    {"against": "frequent-s1"},
+    {"sample": "1", "per_participant": "1000"},
+    {"sample": "0"},
+    {"texts": "nowhere"},
+    {"participants": "1"},
+    {"participants": "100000", "language": "ar"},
+    {"factors": []},
+    {"factors": ["form"]},
+    {"between": ["form", "antecedent"]},
+    {"attention_checks": "20", "hourly_rate": "0"},
+    {"scales-0-name": "text", "shown": "nothing"},
+]
+
+
+@pytest.mark.parametrize("kind", ["choice", "preference", "rating", "table"])
+def test_half_typed_settings_get_a_page_and_store_nothing(client, project, kind):
+    own = {} if kind == "choice" else {"systems": ["original", "onlyname"]}
+    factorial_draft(project) if kind == "table" else draft_study(project, kind=kind, sample=3, **own)
+    before, builder = as_toml(Study.objects.get()), client.get(SETTINGS)
+    for typed in HALF_TYPED:
+        if typed.keys() & builder.context["form"].fields.keys() or "shown" in typed:
+            for button in ({"look": ""}, {"propose": "", "goal": "budget", "amount": "30"}):
+                assert send(client, builder, **typed, **button).status_code == 200, typed
+    assert as_toml(Study.objects.get()) == before
+
+
+def test_a_primary_comparison_that_new_factors_rule_out_can_be_taken_back(client, project):
+    study = factorial_draft(project, primary={"factors": ["form"]})
+    services.change_study(study, {"passages": factorial()[::4], "factors": []})
+    assert "no longer make its primary comparison" in client.get(PAGES).text
+    send(client, client.get(SETTINGS), primary="{}")
+    assert "places filled" in client.post(f"{PAGES}open/", follow=True).text
+
+
+def test_an_opened_studys_codes_can_be_added_to(client, project):
+    send(client, read(client, KINDS["continuation"].kind.example_table, "continuation"), slug="pilot")
+    client.post(f"{PAGES}open/")
+    send(client, client.get(SETTINGS), **{"codes-0-name": "relation", "codes-0-labels": "cause\nresult"})
+    assert Study.objects.get().kind_settings["codes"] == ["relation | cause | result"]
