@@ -1,4 +1,6 @@
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 # Release 0.1.0 stored a job under its function's dotted path.
 NAMES = {
@@ -20,7 +22,7 @@ NAMES = {
 }
 
 
-def name_jobs(apps, schema_editor):
+def name_jobs(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
     for path, name in NAMES.items():
         apps.get_model("annotate", "Job").objects.filter(function=path).update(function=name)
 

@@ -1,10 +1,12 @@
 import django.db.models.deletion
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
-def rejoin_studies(apps, schema_editor):
+def rejoin_studies(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
     """A text that was deleted and imported again had left its studies. An uploaded table's items have no slots."""
-    alias = schema_editor.connection.alias
+    alias = editor.connection.alias
     documents = apps.get_model("annotate", "Document").objects.using(alias)
     sampled = apps.get_model("experiments", "StudyText").objects.using(alias)
     for study, project in apps.get_model("experiments", "Study").objects.using(alias).values_list("pk", "project"):

@@ -85,7 +85,9 @@ def person(request: HttpRequest, study: Study, pseudonym: str) -> HttpResponse:
         form=form,
         flags=rules.flags_of(who, study),
         page=page,
-        rows=[(each, listed(each.answer), status_of(each.place and each.place.state, who.exclusion)) for each in page],
+        rows=[
+            (each, listed(each.answer), status_of(getattr(each.place, "state", None), who.exclusion)) for each in page
+        ],
         replies=asked_about_themselves(who),
     )
 

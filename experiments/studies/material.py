@@ -35,7 +35,7 @@ _BATCH = 200
 _OF_A_TEXT = ("text_id", "title", "subdomain", "slots", "record")
 _OF_AN_ITEM = ("label", "words", "versions", "condition", "slot", "role")
 # These are written only where they differ, so that the same material keeps the checksum that earlier zips gave it.
-_UNLESS_DEFAULT = {"purpose": "test", "cells": {}, "record": None}
+_UNLESS_DEFAULT: dict[str, Any] = {"purpose": "test", "cells": {}, "record": None}
 
 Progress = Callable[[int, int], None]
 

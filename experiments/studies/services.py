@@ -98,6 +98,9 @@ def change_study(study: Study, settings: Mapping[str, Any], redraw: bool = False
         _require_changeable(study, frozen, redraw)
         if settings_of(stored) != before:
             raise InputError("nothing was saved, because someone else changed the settings just now; try again")
+        if study.hold_minutes < stored.hold_minutes and under_way(stored).exists():
+            cause = f"people in the study were told {stored.hold_minutes}, so lower it once they have finished"
+            raise SettingError("hold_minutes", cause)
         study.drawing = material.new_drawing() if redraw else stored.drawing
         if changed & {*_SIZES, "per_participant"} and not study.drawing:
             _resize(study, before)

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from experiments.models import Page, Study
 from experiments.phrases import speaking
@@ -23,7 +23,7 @@ class Shown(NamedTuple):
 
 def versions_shown(study: Study) -> list[Shown]:
     """Oldest first. A version that nobody saw is left out."""
-    seen: dict[int, tuple[set[int], set[int], set[int]]] = defaultdict(lambda: (set(), set(), set()))
+    seen: dict[Any, tuple[set[int], set[int], set[int]]] = defaultdict(lambda: (set(), set(), set()))
     for who, number in study.participants.values_list("pk", "wording"):
         seen[number][0].add(who)
     pages = Page.objects.filter(participant__study=study, purpose__in=[Page.Purpose.INSTRUCTIONS, *Page.TRIALS])

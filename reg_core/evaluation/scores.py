@@ -183,7 +183,7 @@ def _against_people(scoring: Scoring) -> _AgainstPeople:
 def _human_table(scoring: Scoring, people: _AgainstPeople) -> Table:
     answered = sum(bool(example.human_answers) for example in scoring.examples)
     rows: list[dict[str, Cell]] = [
-        *(system_cells(output) | own for output, own in zip(scoring.outputs, people.by_output, strict=True)),
+        *({**system_cells(output), **own} for output, own in zip(scoring.outputs, people.by_output, strict=True)),
         {"system": "The corpus", "task": "", **people.corpus},
         {"system": "Participants, with each other", "task": "", **people.each_other, "distance": None},
     ]

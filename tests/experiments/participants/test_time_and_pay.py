@@ -13,7 +13,7 @@ from experiments.models import Page
 from experiments.participants import exclusion
 from experiments.participants.payments import ids_to_approve, payments_csv
 from experiments.participants.simulation import play
-from experiments.studies.services import close_study, copy_study, delete_study, open_study, pause_study
+from experiments.studies.services import change_study, close_study, copy_study, delete_study, open_study, pause_study
 from reg_core.errors import InputError
 from tests.support.studies import PAIR, Visitor, opened_study, person, trials
 
@@ -47,6 +47,8 @@ def test_nobody_loses_their_place_before_the_time_that_they_were_told(project):
         wait(study, 30)
         assert arrive(study, "other").outcome == "full"
         assert draft(slow, **{"slot-1": "1"}) == 204
+    with pytest.raises(InputError, match="were told 30"):
+        change_study(study, {"hold_minutes": 5})
     wait(study, 31)
     assert arrive(study, "other").step == "consent"
 
