@@ -79,7 +79,11 @@ class CellMeans:
         self._values = logit(means) if log_odds else means
         sd = (np.sqrt(means * (1 - means)) if log_odds else np.ones(len(means)))[cells]
         residuals = (outcomes - self.means[cells]) / sd
-        scale = math.sqrt((len(cells) - 1) / max(len(cells) - np.count_nonzero(self.sizes), 1)) / sd / self.sizes[cells]
+        scale = (
+            math.sqrt((len(cells) - 1) / max(len(cells) - int(np.count_nonzero(self.sizes)), 1))
+            / sd
+            / self.sizes[cells]
+        )
         items, people, influence = layout.items, layout.people, residuals * scale
         self._parts = np.array(
             [items.covariance(influence), people.covariance(influence), layout.covariance_by_pair(influence)]
@@ -119,7 +123,7 @@ class CellMeans:
         """The covariance of some contrasts, and its degrees of freedom. Too few items or people are taken as fixed."""
         by_people = self._people.count >= MIN_CLUSTERS
         by_items = self._items.count >= MIN_CLUSTERS or not by_people
-        if undefined := self._problem(rows.any(axis=0), by_items, by_people):
+        if undefined := self._problem(np.abs(rows).sum(axis=0) > 0, by_items, by_people):
             return undefined
         nothing = _ROUNDING * float(np.sum(rows**2 @ self._values**2))
         if by_items and by_people:
@@ -192,7 +196,8 @@ class _Clustering:
 
     def _sums(self, values: Floats) -> Floats:
         """A row for each cluster, and a column for each cell."""
-        return np.bincount(self._places, values, self.count * self._width).reshape(self.count, self._width)
+        sums = np.bincount(self._places, values, self.count * self._width)
+        return np.asarray(sums, dtype=float).reshape(self.count, self._width)
 
 
 def terms(shape: Sequence[int]) -> list[tuple[int, ...]]:

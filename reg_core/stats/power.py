@@ -75,7 +75,7 @@ class Spread(NamedTuple):
         return self._replace(noise=math.sqrt(self.noise**2 + lost), points=0)
 
     def _times(self, factor: float) -> "Spread":
-        return Spread(*(factor * sd for sd in self[:4]), quality=factor * self.quality)
+        return Spread._make([*(factor * sd for sd in self[:5]), 0])
 
 
 def sign_test_power(share: float, texts: int, tie_share: float = 0.0, comparisons: int = 1) -> float:
@@ -230,7 +230,7 @@ def pilot_spread(frame: pd.DataFrame, scale: str, factors: Sequence[str] = ("sys
     if variance < 1e-12:
         raise InputError("the pilot's answers do not vary")
     noise = max(variance - person - taste - quality - text, 0.1 * variance)
-    return Spread(*map(math.sqrt, (noise, person, taste, text)), quality=math.sqrt(quality))
+    return Spread._make([*map(math.sqrt, (noise, person, taste, text, quality)), 0])
 
 
 def _error(

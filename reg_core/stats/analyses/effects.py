@@ -154,7 +154,7 @@ def _read(
     for name, own in levels.items():
         if len(answers) and not 2 <= len(own) <= MAX_LEVELS:
             raise InputError(f"{name} has {count(len(own), 'level')}, and a factor needs from 2 to {MAX_LEVELS}")
-        places = pd.Index(own).get_indexer(answers[name])
+        places = pd.Index(own).get_indexer(pd.Index(answers[name]))
         if len(unknown := answers[name][places < 0]):
             raise InputError(f"row {unknown.index[0]}: {unknown.iloc[0]!r} is no level of {name}")
         cells = cells * len(own) + places
@@ -176,7 +176,7 @@ def _in_order(levels: list[str]) -> list[str]:
 def _outcomes(given: pd.Series, successes: Sequence[str], points: int | None, name: str) -> tuple[Floats, Measure]:
     if successes:
         name = name or f"{given.name} = {' or '.join(successes)}"
-        return given.isin(successes).to_numpy(dtype=float), Measure(name=name, scale="share", lowest=0, highest=1)
+        return given.isin(successes).to_numpy().astype(float), Measure(name=name, scale="share", lowest=0, highest=1)
     values = numbers(given, f"{given.name} must be a number")
     if not points and np.isin(values, (0, 1)).all():
         return values, Measure(name=name or f"{given.name} = 1", scale="share", lowest=0, highest=1)
@@ -491,7 +491,7 @@ def _plot(findings: Findings) -> Figure:
     measure, levels = findings.measures[0], levels_of(findings)
     cells = {tuple(cell.levels.values()): cell.estimate for cell in findings.scores}
     across, *others = levels
-    lines, panels = ([(level,) for level in levels[others[n]]] if n < len(others) else [()] for n in (0, 1))
+    lines, panels = (list(product(*(levels[factor] for factor in own))) for own in (others[:1], others[1:]))
     places = list(product(panels, levels[across]))
 
     def label(factor: int, level: tuple[str, ...]) -> str:
