@@ -73,6 +73,7 @@ def judges_report(study: Study) -> Report:
 
             findings = _compared(judge, frame).findings
             assert findings and findings.replacement
+            measure = findings.measures[0].column
             own, theirs = (score.estimate for score in findings.scores[:2])
             rows.append(
                 {"judge": str(judge), "own": own, "people": theirs, "passes": passes_cell(findings.replacement)}
@@ -81,7 +82,6 @@ def judges_report(study: Study) -> Report:
             signed.append(_settings(judge))
     if not rows:
         return Report("")
-    measure = findings.measures[0].column
     columns = [
         Column("judge", "Judge"),
         replace(measure, key="own", label=f"{measure.label}: it and people"),

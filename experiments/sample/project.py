@@ -108,9 +108,8 @@ def _run_identification_study(project: Project) -> None:
 def _run_experiment(project: Project) -> None:
     """The repeated-name penalty: a name reads worse than a pronoun, but only where it refers to the last subject."""
     design = {"passages": stimulus_table(), "factors": ["expression", "antecedent"], "participants": 12, "texts": []}
-    _run(
-        project, "rating", people.rate_in_context, "experiment", title="Rate the stories", scales=["Fluency"], **design
-    )
+    slug = free_slug(f"{project.slug}-experiment")
+    _run(project, "rating", people.rate_in_context, slug=slug, title="Rate the stories", scales=["Fluency"], **design)
 
 
 def _run_continuation_study(project: Project) -> None:
@@ -123,8 +122,8 @@ def _run_continuation_study(project: Project) -> None:
         save_codes(study, coder, saves)
 
 
-def _run(project: Project, kind: str, decide: Decide, name: str = "", **settings: object) -> Study:
-    slug = free_slug(f"{project.slug}-{name or kind}")
+def _run(project: Project, kind: str, decide: Decide, **settings: object) -> Study:
+    slug = free_slug(f"{project.slug}-{kind}")
     study = create_study({"slug": slug, "kind": kind, "texts": _IN_STUDIES, "sample": "100%", **settings}, project)
     open_study(study)
     rng = random.Random(1)
