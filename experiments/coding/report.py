@@ -143,7 +143,7 @@ def _methods(analysis: CodedAnalysis[Any], answers: Sequence[Coded]) -> Iterator
         if own := [each for each in codings if each.is_uploaded == is_uploaded]:
             who = count(len({each.coder_id for each in own}), "coder")
             coded = f"We had {who} code {len({each.answer_id for each in own}):,} of them"
-            blind = "seeing neither the condition’s name, the participant nor anyone else’s codes"
+            blind = "on a page that showed neither the condition, the participant nor anyone else’s codes"
             yield f"{coded}, in a spreadsheet." if is_uploaded else f"{coded}, {blind}."
     if standing := sum(any(map(coded.rule_votes, coded.codes)) for coded in answers):
         role = "was the only coder of" if analysis.kind.coders == 1 else "stood as one of the coders of"

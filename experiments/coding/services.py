@@ -69,7 +69,7 @@ def save_codes(study: Study, coder: User, saves: Sequence[SavedCodes]) -> None:
             save, place = given[coded.stored.pk], places.get(coded.stored.item_id or 0)
             if not (place or coded.codings):
                 continue
-            labels = {code.name: label for code in coded.codes if (label := save.labels.get(code.name)) in code.labels}
+            labels = {name: save.labels[name] for name, known, _ in coded.codes if save.labels.get(name) in known}
             saw_rule = save.saw_rule or any(each.saw_rule for each in coded.codings)
             fields = {"labels": labels, "saw_rule": saw_rule, "is_uploaded": False}
             Coding.objects.update_or_create(answer=coded.stored, coder=coder, defaults=fields)

@@ -1,6 +1,7 @@
 """Codes as a spreadsheet: a row for each answer and coder, and a column for each code."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -82,7 +83,7 @@ def _sheet_id(coded: Coded) -> str:
 
 
 def _plain(words: str) -> str:
-    return " ".join(words.lower().split())
+    return " ".join(unicodedata.normalize("NFC", words).lower().split())
 
 
 def _rows(content: bytes, names: list[str], encoding: str) -> list[Row]:
@@ -150,7 +151,7 @@ def _store(study: Study, coder: User, given: list[tuple[Coded, Labels]]) -> None
     store_answers(study, [coded for coded, _ in given])
     changed = []
     for coded, labels in given:
-        before = next((each.labels for each in coded.codings if each.coder_id == coder.pk), {})
+        before: Labels = next((each.labels for each in coded.codings if each.coder_id == coder.pk), {})
         if before | labels != before:
             changed.append(Coding(answer=coded.stored, coder=coder, labels=before | labels, is_uploaded=True))
     on_conflict: dict[str, Any] = {"unique_fields": ["answer", "coder"], "update_fields": ["labels", "is_uploaded"]}

@@ -7,7 +7,7 @@ from experiments.kinds.base.analysis import Criterion, Elicitation, Response
 from experiments.kinds.base.coding import FORM, Code, CodedAnalysis, Labels, Typed
 from experiments.kinds.base.task import Answer
 from experiments.kinds.continuation.kind import NO_CHARACTER, Continuation
-from experiments.kinds.continuation.rule import code_by_rule
+from experiments.kinds.continuation.rule import code_by_rule, final_pronoun
 from experiments.models import Stimulus
 from experiments.phrases import say
 from reg_core import stats
@@ -18,19 +18,13 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _ORDINALS = ("first", "second", "third")
-_POSITION = "referent_position"
+_POSITION, _PRONOUN_PROMPT = "referent_position", "pronoun_prompt"
 
 
 class ContinuationAnalysis(CodedAnalysis[Continuation]):
     columns = (
-        "prompt",
-        "referent",
-        _POSITION,
-        "form",
-        "referent_by_rule",
-        "form_by_rule",
-        "original_referent",
-        "pasted",
+        *("prompt", _PRONOUN_PROMPT, "referent", _POSITION, "form"),
+        *("referent_by_rule", "form_by_rule", "original_referent", "pasted"),
     )
     coding_tab = "Coding"
     own_code_names = ("referent", FORM.name)
@@ -44,9 +38,8 @@ class ContinuationAnalysis(CodedAnalysis[Continuation]):
         return [Code("referent", [*characters, *NO_CHARACTER], len(characters)), FORM]
 
     def by_rule(self, typed: Typed) -> Labels:
-        cells, language = typed.stimulus.cells, typed.stimulus.versions[0].get("language") or self.study.language
-        characters, pronouns = cells.get("characters", ""), cells.get("pronouns", "")
-        return code_by_rule(self.prompt(typed), typed.words, characters, pronouns, language)
+        characters, pronouns = (typed.stimulus.cells.get(column, "") for column in ("characters", "pronouns"))
+        return code_by_rule(self.prompt(typed), typed.words, characters, pronouns, self._language(typed))
 
     def prompt(self, typed: Typed) -> str:
         return typed.stimulus.versions[0]["passage"]
@@ -64,7 +57,9 @@ class ContinuationAnalysis(CodedAnalysis[Continuation]):
         codes = referent, coded.codes[0].category(referent), form
         by_rule = (coded.by_rule.get(name, "") for name in self.own_code_names)
         original, is_pasted = response.stimulus.cells.get("meant", ""), response.answer["pasted"]
-        yield None, typed.words, self.prompt(typed), *codes, *by_rule, original, is_pasted, *added
+        prompt, pronouns = self.prompt(typed), response.stimulus.cells.get("pronouns", "")
+        gives_pronoun = bool(final_pronoun(prompt, pronouns, self._language(typed)))
+        yield None, typed.words, prompt, gives_pronoun, *codes, *by_rule, original, is_pasted, *added
 
     def criteria(self) -> list[Criterion]:
         return [Criterion("next mention", say("How does the story go on?"), Elicitation.EDITING)]
@@ -74,14 +69,12 @@ class ContinuationAnalysis(CodedAnalysis[Continuation]):
         characters = {str(number): f"the {ordinal} character" for number, ordinal in enumerate(_ORDINALS[:most], 1)}
         # With one character, the only alternative to mentioning them is to mention something else.
         missing = NO_CHARACTER if most > 1 else ("both", "unclear")
-        return [
-            *(Outcome(f"next mentions of {who}", _POSITION, (key,), missing) for key, who in characters.items()),
-            *(
-                Outcome(f"pronouns for {who}", "form", ("pronoun",), (), {_POSITION: key})
-                for key, who in characters.items()
-            ),
-            *self.added_outcomes(),
-        ]
+        mentions, pronouns = [], []
+        for key, who in characters.items():
+            mentions.append(Outcome(f"next mentions of {who}", _POSITION, (key,), missing))
+            chosen_freely = {_POSITION: key, _PRONOUN_PROMPT: "False"}
+            pronouns.append(Outcome(f"pronouns for {who}", "form", ("pronoun",), where=chosen_freely))
+        return [*mentions, *pronouns, *self.added_outcomes()]
 
     def report(self, answers: "pd.DataFrame") -> Report:
         factors = [self.table_columns.get(name, name) for name in self.kind.factors]
@@ -89,3 +82,6 @@ class ContinuationAnalysis(CodedAnalysis[Continuation]):
 
     def beside_effects(self, report: Report) -> Report:
         return replace(report, figures=())
+
+    def _language(self, typed: Typed) -> str:
+        return typed.stimulus.versions[0].get("language") or self.study.language

@@ -117,7 +117,7 @@ class Continuation(CodedKind):
 
 def _names(text: Text) -> dict[str, str]:
     """By entity. Each is a label, so no two are alike and none holds a bar."""
-    names, taken = {}, set(NO_CHARACTER)
+    names, taken = dict[str, str](), set(NO_CHARACTER)
     for key, entity in text.entities_by_id().items():
         name = " ".join(entity.name.replace("|", "/").split())
         names[key] = f"{name} ({len(names) + 1})" if name.casefold() in taken else name

@@ -29,17 +29,14 @@ def code_by_rule(prompt: str, words: str, characters: str, pronouns: str, langua
     """`characters` and `pronouns` are a table's cells. A character may have several pronouns, as in `she, her`."""
     names, lexicon, primary = parts_of(characters), language_of(language), language.partition("-")[0].lower() or "en"
     owners: dict[str, list[str]] = {}
-    for name, own in zip(names, pronouns.split("|"), strict=False):
-        for pronoun in set(re.findall(r"[^\s,/]+", _plain(own))):
+    for name, cell in zip(names, pronouns.split("|"), strict=False):
+        for pronoun in _listed(cell):
             owners.setdefault(pronoun, []).append(name)
     is_spaced, words = bool(lexicon.space), _plain(words).lstrip(" .,…:;\"'“„«-–—")
 
     # Where the prompt ends in a pronoun, that is the expression, and the answer's first word is something else.
-    subjects = lexicon.pronouns.get(SUBJECT, _ENGLISH_SUBJECTS)
-    for pronoun in sorted(filter(None, {*owners, *subjects}), key=len, reverse=True):
-        if re.search((r"(?<!\w)" if is_spaced else "") + re.escape(pronoun) + "$", _plain(prompt).rstrip(" _…")):
-            words, names = f"{pronoun}{lexicon.space}{words}", []
-            break
+    if pronoun := final_pronoun(prompt, pronouns, language):
+        words, names = f"{pronoun}{lexicon.space}{words}", []
 
     candidates = [(pronoun, own, "pronoun") for pronoun, own in owners.items()]
     for name in names:
@@ -53,6 +50,18 @@ def code_by_rule(prompt: str, words: str, characters: str, pronouns: str, langua
             if _is_whole(rest, is_spaced, _GOES_ON.get(primary, "").split()):
                 return {"referent": own[0], "form": form} if len(own) == 1 else {}
     return {}
+
+
+def final_pronoun(prompt: str, pronouns: str, language: str) -> str:
+    """The pronoun that a prompt ends in, if it is one of the table's or of the language's subjects."""
+    lexicon, ending = language_of(language), _plain(prompt[-100:]).rstrip(" _…")
+    known = sorted(filter(None, _listed(pronouns).union(lexicon.pronouns.get(SUBJECT, _ENGLISH_SUBJECTS))), key=len)
+    boundary = r"(?<!\w)" if lexicon.space else ""
+    return next((each for each in reversed(known) if re.search(f"{boundary}{re.escape(each)}$", ending)), "")
+
+
+def _listed(pronouns: str) -> set[str]:
+    return set(re.findall(r"[^\s,/|]+", _plain(pronouns)))
 
 
 def _is_whole(rest: str, is_spaced: bool, joiners: Sequence[str]) -> bool:

@@ -40,8 +40,9 @@ def continuation_report(frame: pd.DataFrame, factors: Sequence[str] = (), *, dat
         return {"answers": len(part)} | {name: analysis.sample(part).share(hit) for name, hit in hits.items()}
 
     def pronouns(part: pd.DataFrame) -> dict[str, Any]:
+        is_free = part["pronoun_prompt"].astype(str).str.lower() != "true"
         sample, is_coded = analysis.sample(part), part["form"] != ""
-        own = {name: is_coded & (part["_who"] == name) for name in characters}
+        own = {name: is_free & is_coded & (part["_who"] == name) for name in characters}
         rates = {name: sample.share(part["form"] == "pronoun", own[name], "no such answer") for name in characters}
         return {"answers": int(sum(each.sum() for each in own.values()))} | rates
 
@@ -86,7 +87,7 @@ def continuation_report(frame: pd.DataFrame, factors: Sequence[str] = (), *, dat
         analysis.table(
             "pronouns",
             "Pronouns for each referent",
-            "Of the answers about a character, this is the share that refer to them with a pronoun.",
+            "The share of the answers about a character that use a pronoun, where the prompt does not supply one.",
             [_CONDITION, ANSWERS, *map(_column, characters)],
             by_form,
         ),

@@ -49,7 +49,7 @@ def test_two_coders_go_by_keyboard_through_a_dispute_to_the_result(open_page, pr
     page.goto(f"{PAGES}results/")
     expect(page.get_by_text("disputed: 1.").first).to_be_visible()
     page.goto(f"{PAGES}coding/")
-    expect(page.get_by_text("ann: other · bob: Tom")).to_be_visible()
+    expect(page.locator(".disputed + small")).to_have_text("ann: otherbob: Tom")
     assert_accessible(page)
     page.get_by_label("referent of “it rained”").focus()
     for key in ("o", "Tab", "Tab", "Enter"):

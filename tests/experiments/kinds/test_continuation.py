@@ -96,6 +96,17 @@ def test_gold_texts_are_cut_off_before_a_later_reference(project, client_for, re
     assert (overall["answers"], overall["as in the original text"]["value"]) == (12, 1)
 
 
+def test_a_pronoun_that_the_prompt_supplies_is_in_no_rate_of_pronouns(project, client_for, researcher):
+    free, given = prompts(1)
+    table = [free, given | {"text": "Ada amazed Tom. She"}]
+    story_study(project, "Ada won", "Ada won", passages=table, coders=1, coding_rule="coder")
+    tables = {
+        each["slug"]: each["rows"] for each in client_for(researcher).get("/api/v1/reports/pilot/").json()["tables"]
+    }
+    assert tables["next-mention"][0]["answers"] == 2
+    assert (tables["pronouns"][0]["answers"], tables["pronouns"][0]["the first character"]["value"]) == (1, 0)
+
+
 def read(path):
     return list(csv.DictReader(io.StringIO(path.read_text(encoding="utf-8"))))
 
