@@ -85,6 +85,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "regweb.views.disk_state",
+                "regweb.manual.help_link",
             ],
         },
     }

@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from experiments.participants.urls import public_pages
-from regweb import views
+from regweb import manual, views
 
 urlpatterns = [
     path("healthz", views.health, name="health"),
@@ -9,6 +9,8 @@ urlpatterns = [
     path("", include("annotate.urls")),
     path("", include("experiments.urls")),
     path("", include("experiments.sample.urls")),
+    path("help/", manual.show, name="help"),
+    path("help/<path:page>", manual.show, name="help-page"),
 ]
 
 handler400 = views.bad_request

@@ -3,9 +3,7 @@
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-_REMEDY = (
-    "For a pilot, start regweb with ./run --share. For a real study, put it on a server, as docs/hosting.md describes."
-)
+_REMEDY = "For a pilot, start regweb with ./run --share. For a real study, put it on a server."
 
 
 def link_caution(link: str) -> str:

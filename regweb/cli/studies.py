@@ -97,11 +97,12 @@ def open_(slug: str, as_json: AsJson = False) -> None:
     study = _find(slug)
     from annotate.base.addresses import link_caution
     from experiments.studies.services import open_study
+    from regweb.address import site_address
 
     open_study(study)
     _show(study, as_json, _link(study))
     if caution := link_caution(_link(study)):
-        say(caution)
+        say(f"{caution} See {site_address()}/help/hosting")
 
 
 @commands.command()
