@@ -37,7 +37,7 @@ def test_every_environment_variable_is_on_the_hosting_page():
 
 
 def test_every_api_route_is_documented():
-    documented = re.sub(r"\b[A-Z]{2,}(?=/)", "{}", page("reference") + page("evaluating"))
+    documented = re.sub(r"\b[A-Z]{2,}(?=/)", "{}", page("reference"))
     paths = [re.sub(r"{\w+}", "{}", path) for path in SchemaGenerator().get_schema(public=True)["paths"]]
     routes = [path.removeprefix("/api/v1/").removeprefix("projects/{}/") for path in paths]
     assert [route for route in routes if f"{route}`" not in documented] == []
