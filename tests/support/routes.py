@@ -14,7 +14,7 @@ from annotate.workbench.assigning import next_assignment
 from experiments.systems.trying.jobs import start_prediction, start_rewriting
 
 AUDIENCES = {
-    "anyone": "health sign-in sign-out link api-schema study-entry participant",
+    "anyone": "health help help-page sign-in sign-out link api-schema study-entry participant",
     "signed in": "home account api-projects",
     "any researcher": "sample analyses analyse-agreement analyse-preferences analyse-ratings analyse-judges",
     "members": "project annotate own-texts to-code code api-codes api-project api-next api-assignments",
@@ -80,6 +80,7 @@ class AddressBook:
             "texts": "gold",
             "other": "elsewhere",
             "name": "answers.csv",
+            "page": "tutorial",
         }
         self._own = {
             "analysis": {"key": f"agreement:{analysis.pk}"},
