@@ -15,15 +15,19 @@ PICTURES = Path(__file__).parents[1] / "docs" / "pictures"
 WIDTH = 1040
 
 
-def take(page, name, height, width=WIDTH, below=None):
-    """The top of the page, or the part of it that starts with the element `below`."""
-    page.set_viewport_size({"width": width, "height": height})
+def take(page, name, height, start=None):
+    """A window of this height, perhaps scrolled to the element `start`."""
+    page.set_viewport_size({"width": WIDTH, "height": height})
     page.wait_for_load_state("networkidle")
     page.mouse.move(0, 0)
-    top = page.locator(below).first.evaluate("part => part.getBoundingClientRect().top + scrollY - 16") if below else 0
-    shot = page.screenshot(full_page=True, clip={"x": 0, "y": top, "width": width, "height": height})
-    small = Image.open(BytesIO(shot)).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
-    small.save(PICTURES / f"{name}.png", optimize=True)
+    if start:
+        start.evaluate("part => scrollTo(0, part.getBoundingClientRect().top + scrollY - 14)")
+    shot = Image.open(BytesIO(page.screenshot())).convert("RGB")
+    # A palette of the commonest colours makes the file a third of the size, and tints no background.
+    commonest = sorted(shot.getcolors(2**24), reverse=True)[:256]
+    palette = Image.new("P", (1, 1))
+    palette.putpalette([channel for _, colour in commonest for channel in colour])
+    shot.quantize(palette=palette, dither=Image.Dither.NONE).save(PICTURES / f"{name}.png", optimize=True)
 
 
 def test_take_the_pictures(open_page, researcher):
@@ -32,22 +36,22 @@ def test_take_the_pictures(open_page, researcher):
     home = project.get_absolute_url()
 
     page.goto(f"{home}annotate/")
-    take(page, "annotating", 520, below="main > *")
+    take(page, "annotating", 690)
     page.goto(f"{home}review/next/")
-    take(page, "review", 620, below="main > *")
+    take(page, "review", 820)
     page.goto(f"{home}code/sample-continuation/")
-    take(page, "coding", 560, below="main > *")
+    take(page, "coding", 560)
     page.goto(f"{home}studies/sample-experiment/results/")
-    take(page, "results", 800)
+    take(page, "results", 732)
     page.goto(f"{home}systems/outputs/?texts=study-sample-choice")
-    take(page, "side-by-side", 800, below="main > *")
+    take(page, "side-by-side", 490, start=page.locator("main .tabs"))
 
     page.goto(f"{home}studies/sample-rating/preview/")
     click(page, "I agree to take part")
     click(page, "Start")
-    take(page, "rating", 700, below="h1")
+    take(page, "rating", 760, start=page.locator("h1"))
 
     page.goto(f"{home}studies/sample-experiment/")
     click(page, "Copy the study")
     page.goto(page.url.removesuffix("settings/") + "settings/")
-    take(page, "builder", 800, below="main > *")
+    take(page, "builder", 840, start=page.locator("h1"))

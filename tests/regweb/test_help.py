@@ -18,7 +18,7 @@ def broken(client, addresses):
         response = client.get(path)
         if response.status_code != 200 or (section and f'id="{section}"' not in response.text):
             faults.append(address)
-        response.close()
+        response.getvalue()  # which closes a file
     return faults
 
 

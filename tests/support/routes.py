@@ -16,7 +16,9 @@ from experiments.systems.trying.jobs import start_prediction, start_rewriting
 AUDIENCES = {
     "anyone": "health help help-page sign-in sign-out link api-schema study-entry participant",
     "signed in": "home account api-projects",
-    "any researcher": "sample analyses analyse-agreement analyse-preferences analyse-ratings analyse-judges",
+    "any researcher": """
+        sample analyses analyse-agreement analyse-preferences analyse-ratings analyse-judges analyse-effects
+    """,
     "members": "project annotate own-texts to-code code api-codes api-project api-next api-assignments",
     "its owner": "token-revoke api-assignment api-revisions api-moved analysis api-prediction api-rewrite",
     "the project's researchers": """
