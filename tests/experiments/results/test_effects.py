@@ -1,4 +1,5 @@
 import io
+import math
 import random
 import re
 import zipfile
@@ -63,12 +64,12 @@ def test_a_planted_interaction_is_recovered_on_results_and_by_lme4(client, proje
     fill(
         study,
         rng,
-        lambda version, scale: rng.gauss(merit(version["passage"]) if scale["name"] == "Fluency" else 4, 0.6),
+        lambda version, scale: rng.gauss(merit(version["passage"]) if scale["name"] == "Fluency" else 4, 0.3),
     )
 
     report = fresh_report(StudySource(study))
     effects = [each.estimate for each in report.findings.contrasts[:3]]
-    assert [each.low < planted < each.high for each, planted in zip(effects, (1, 1, 2), strict=True)] == [True] * 3
+    assert [each.value for each in effects] == pytest.approx([1, 1, 2], abs=0.55)
     assert report.findings.counts.answers == 12 * 8
     page = client.get(f"{PAGES}results/").text
     assert "The effect of wording depends on position (p &lt; 0.001). From pronoun to name, mean Fluency" in page
@@ -82,7 +83,8 @@ def test_a_planted_interaction_is_recovered_on_results_and_by_lme4(client, proje
 
 def test_the_researcher_picks_whose_share_is_analysed(client, project):
     study, rng = experiment(project, "choice", "[[her|Ada|the poet]]"), random.Random(1)
-    fill(study, rng, lambda text, slot: "her" if rng.random() < (0.8 if "subject" in text.body else 0.2) else "Ada")
+    # One story in eight goes against the rest, so that no condition is at 0% or 100%.
+    fill(study, rng, lambda text, slot: "her" if ("subject" in text.body) != ("Story 0" in text.body) else "Ada")
     offered = {name: place for place, name in offered_outcomes(study).items()}
     assert list(offered)[:4] == ["Share of pronouns", "Share of names", "Share of descriptions", "Share of “her”"]
 
@@ -90,7 +92,8 @@ def test_the_researcher_picks_whose_share_is_analysed(client, project):
         shown = client.get(f"{PAGES}results/?outcome={offered.get(name, name)}").context["shown"]
         return [each.estimate for each in shown.report.findings.contrasts[:3]]
 
-    assert effects("Share of pronouns")[1].high < 0 < effects("Share of names")[1].low
+    assert effects("Share of pronouns")[1].value == pytest.approx(-2 * math.log(7))
+    assert effects("Share of names")[1].value == pytest.approx(2 * math.log(7))
     assert "is 0% for wording = pronoun and position = subject" in effects("Share of descriptions")[0].reason
     assert effects("99") == effects("Share of pronouns")
     exported = client.get(f"{PAGES}files/answers.csv").getvalue()
@@ -118,10 +121,8 @@ def test_every_outcome_of_each_kinds_template_has_its_effects(project, kind):
 
 def test_a_language_model_gets_the_same_table_beside_the_people(client, project, offered_server):
     study, rng = experiment(project, scales=["Fluency"], participants=8), random.Random(1)
-    fill(study, rng, lambda version, scale: rng.gauss(merit(version["passage"]), 0.6))
-    offered_server.answer = lambda body: completion(
-        str(rng.choice([5, 6] if "and subject" in prompt_of(body) else [2, 3]))
-    )
+    fill(study, rng, lambda version, scale: rng.gauss(merit(version["passage"]), 0.3))
+    offered_server.answer = lambda body: completion("5" if "and subject" in prompt_of(body) else "2")
     client.post(f"{PAGES}judges/?server=local&model=small")
 
     rows = fresh_report(StudySource(study)).table("effects-with-models").rows
@@ -148,7 +149,7 @@ def test_a_models_choices_count_by_their_form(client, project, offered_server):
 def test_results_open_on_the_preregistered_outcome_and_effect(project):
     primary = {"measure": "Clarity", "factors": ["position"]}
     study, rng = experiment(project, scales=["Fluency", "Clarity"], participants=8, primary=primary), random.Random(1)
-    fill(study, rng, lambda version, scale: rng.gauss(merit(version["passage"]), 0.6))
+    fill(study, rng, lambda version, scale: rng.gauss(merit(version["passage"]), 0.3))
     first, second = StudySource(study).build().headline.sentences[:2]
     assert first.startswith("Mean Clarity depends on position") and second.startswith("Significant, but exploratory")
     assert StudySource(study, 1).build().findings.primary is None

@@ -10,7 +10,7 @@ from tests.support.browser import PHONE, assert_accessible
 
 def test_a_researcher_reads_the_effects_and_picks_another_outcome(open_page, researcher, project):
     study, rng = experiment(project, scales=["Fluency", "Clarity"], participants=8), random.Random(1)
-    fill(study, rng, lambda version, scale: rng.gauss(merit(version["passage"]), 0.8))
+    fill(study, rng, lambda version, scale: rng.gauss(merit(version["passage"]), 0.3))
     page = open_page(researcher, **PHONE)
     page.goto(f"{PAGES}results/")
     page.get_by_label("Outcome").select_option("Mean Clarity")

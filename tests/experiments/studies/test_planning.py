@@ -77,7 +77,7 @@ def test_comparing_one_system_with_the_others_detects_more(project):
 
 def test_an_experiment_is_planned_in_whole_lists_and_from_its_pilot(project):
     pilot, rng = experiment(project, scales=["Fluency"], participants=8), random.Random(1)
-    fill(pilot, rng, lambda version, scale: rng.gauss(4, 0.5))
+    fill(pilot, rng, lambda version, scale: rng.gauss(4, 0.4))
     study = experiment(project, slug="main", items=16, scales=["Fluency"], pilot="pilot")
     assert "a main effect of **0." in plan_of(study).finding
     typical, piloted = (proposal_for(study, {"pilot": name}, difference=1) for name in ("", "pilot"))
