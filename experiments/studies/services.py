@@ -158,12 +158,12 @@ def close_study(study: Study) -> None:
         _move(study, stored, State.CLOSED)
 
 
-def copy_study(study: Study, may_wait: bool = False) -> Study:
+def copy_study(study: Study, may_wait: bool = False, slug: str = "") -> Study:
     """A draft with the same settings and the very same material. It turns away those who took the original.
 
     It has no completion codes, since each study on a platform has its own.
     """
-    copy = Study(project=study.project, slug=free_slug(f"{study.slug[:35]}-copy"), columns=study.columns)
+    copy = Study(project=study.project, slug=slug or free_slug(f"{study.slug[:35]}-copy"), columns=study.columns)
     for name in [*(each.field.name for key, each in COMMON.items() if key not in ENDINGS), "kind_settings"]:
         setattr(copy, name, getattr(study, name))
     earlier = study.project.studies.filter(slug__in=[*study.exclude_studies, study.slug]).order_by("pk")

@@ -87,6 +87,8 @@ function revealTarget() {
 }
 
 if (form) {
+  const isOfAStoredStudy = form.dataset.builder !== "";
+  let isUnsaved = form.dataset.builder === "unsaved";
   form.querySelectorAll("[data-automatic]").forEach((button) => (button.hidden = true));
   form.addEventListener("input", ({ target }) => {
     if (target.matches('[type="file"], [name="encoding"]')) {
@@ -95,6 +97,7 @@ if (form) {
     }
     if (target.closest(".goal") || target.name === "slug") return;
     if (target.name === "shown") wantedPage = target.value;
+    else isUnsaved = isOfAStoredStudy;
     if (target.name === "recruitment" && target.value !== "link") setting("on_completed").closest("details").open = true;
     hideWhatDoesNotApply();
     updateSoon();
@@ -105,7 +108,12 @@ if (form) {
     wantedPage = page;
     updateSoon();
   });
-  form.addEventListener("submit", () => clearTimeout(timer));
+  form.addEventListener("submit", () => {
+    clearTimeout(timer);
+    isUnsaved = false;
+  });
+  // The plan and the page already show the changes, so it is easy to think that they are stored.
+  addEventListener("beforeunload", (event) => isUnsaved && event.preventDefault());
   form.querySelector(".goal")?.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || !event.target.matches("input")) return;
     event.preventDefault();

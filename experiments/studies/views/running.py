@@ -86,7 +86,7 @@ def move(request: HttpRequest, study: Study, to: str) -> HttpResponse:
 @study_view
 def copy(request: HttpRequest, study: Study) -> HttpResponse:
     with errors_as_messages(request):
-        made = services.copy_study(study, may_wait=True)
+        made = services.copy_study(study, may_wait=True, slug=request.POST.get("slug", "").strip())
         messages.success(
             request, f"This is a copy of “{study.slug}”, with the same material, and no answers or completion codes."
         )

@@ -216,3 +216,15 @@ def test_an_opened_studys_codes_can_be_added_to(client, project):
     client.post(f"{PAGES}open/")
     send(client, client.get(SETTINGS), **{"codes-0-name": "relation", "codes-0-labels": "cause\nresult"})
     assert Study.objects.get().kind_settings["codes"] == ["relation | cause | result"]
+
+
+def test_a_copy_takes_the_name_that_it_is_given_if_that_can_be_used(client, project):
+    draft_study(project)
+    for name, said in (
+        ("pilot", "already called"),
+        ("two words", "is no slug"),
+        ("\0", "is no slug"),
+        ("main", "is a copy"),
+    ):
+        assert said in client.post(f"{PAGES}copy/", {"slug": name}, follow=True).text
+    assert set(Study.objects.values_list("slug", flat=True)) == {"pilot", "main"}

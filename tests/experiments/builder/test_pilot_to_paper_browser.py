@@ -64,6 +64,7 @@ def run_a_pilot(page):
 
 
 def preregister_a_copy(page):
+    page.get_by_label("Short name for a copy").fill("main")
     click(page, "Copy the study")
     expect(page.get_by_text("This is a copy of")).to_be_visible()
     click(page, "Study settings")
@@ -104,17 +105,17 @@ def test_from_a_table_through_a_pilot_to_results(open_page, project, researcher,
     plan = preregister_a_copy(page)
 
     visitor = open_page(**PHONE)
-    visitor.goto("/s/pilot-copy/?PROLIFIC_PID=early")
+    visitor.goto("/s/main/?PROLIFIC_PID=early")
     expect(visitor.locator("[data-outcome=took_part]")).to_be_visible()
-    visitor.goto("/s/pilot-copy/?PROLIFIC_PID=learner")
+    visitor.goto("/s/main/?PROLIFIC_PID=learner")
     click(visitor, "I agree to take part")
     visitor.get_by_label("No").check()
     click(visitor, "Continue")
     expect(visitor.get_by_text("SCREENED")).to_be_visible()
 
     for number in range(2):
-        take_part("pilot-copy", f"person{number}")
-    assert fill(Study.objects.get(slug="pilot-copy"), random.Random(1)) == 6
+        take_part("main", f"person{number}")
+    assert fill(Study.objects.get(slug="main"), random.Random(1)) == 6
     page.set_viewport_size(PHONE["viewport"])
     page.reload()
     page.get_by_text("Raise the sample").click()
@@ -122,7 +123,7 @@ def test_from_a_table_through_a_pilot_to_results(open_page, project, researcher,
     assert_accessible(page)
     click(page, "Raise it")
     expect(page.get_by_text("8 of 12 places filled")).to_be_visible()
-    assert fill(Study.objects.get(slug="pilot-copy"), random.Random(2)) == 4
+    assert fill(Study.objects.get(slug="main"), random.Random(2)) == 4
     assert download(page, page.get_by_role("link", name="Download the preregistration")) == plan
 
     click(page, "Results")

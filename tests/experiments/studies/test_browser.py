@@ -148,7 +148,7 @@ def test_a_researcher_builds_previews_opens_and_reads_a_study(open_page, project
     press(page, "Save the settings", then="Before you open it")
     assert_accessible(page)
     title = Study.objects.get().sampled.get().title
-    follow("Texts and options", then="inspect and edit")
+    follow("Items", then="inspect and edit")
     follow(title, then="One option a line")
     page.get_by_label("2. ").fill("that one")
     press(page, "Save the options", then="The options are saved")
