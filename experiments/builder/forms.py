@@ -3,7 +3,9 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from django import forms
@@ -80,7 +82,8 @@ _SIZES = ("participants", "per_item")  # an opened study's are raised from its p
 _MOST_LEVELS_SHOWN = 6
 
 
-class Group(NamedTuple):
+@dataclass
+class Group:
     """A step or a fold, as the page shows it."""
 
     title: str
@@ -160,11 +163,10 @@ class BuilderForm(forms.Form):
             folds = [fold for fold in map(self._fold, step.folds) if fold.fields]
             if fields := self._bound(step.keys):
                 steps.append(Group(step.name, step.summary, fields, folds, False))
-        first = min(steps, key=lambda step: (not step.has_errors, step.title != opened))
-        following = [*(step.title for step in steps[1:]), ""]
-        return [
-            step._replace(is_open=step is first, following=name) for step, name in zip(steps, following, strict=True)
-        ]
+        min(steps, key=lambda group: (not group.has_errors, group.title != opened)).is_open = True
+        for group, following in pairwise(steps):
+            group.following = following.title
+        return steps
 
     @contextmanager
     def refusals(self) -> Iterator[None]:
