@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
+from django.urls import resolve
 
 from annotate.base.throttle import over_limit
 from reg_core.limits import MAX_UPLOAD_BYTES
@@ -38,6 +39,19 @@ def guard_requests(get_response: Handler) -> Handler:
         return get_response(request)
 
     return guard
+
+
+def participants_without_sessions(get_response: Handler) -> Handler:
+    """A token in the address is all that identifies a participant, so their requests skip the middleware below."""
+
+    def respond(request: HttpRequest) -> HttpResponse:
+        if not request.path_info.startswith("/s/"):
+            return get_response(request)
+        request.resolver_match = match = resolve(request.path_info)
+        response: HttpResponse = match.func(request, **match.kwargs)
+        return response
+
+    return respond
 
 
 def no_address(request: HttpRequest) -> None:

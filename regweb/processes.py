@@ -14,11 +14,14 @@ from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from typing import Any
 
+from django.db import DEFAULT_DB_ALIAS, connections
+
 from reg_core.errors import InputError
 from regweb.database import set_up_django
 
 QUEUES = ("default", "training")  # a process each, so that short jobs never wait behind training
 _THREADS = 4
+_CONNECTIONS = 10_000  # in each process. Idle ones count, and a newcomer waits until one of them is closed
 _RESTART_SECONDS = 2
 # A thread gives up the interpreter at each query. By default it then waits 5 ms to get it back, holding its locks.
 _SWITCH_SECONDS = 0.0005
@@ -44,12 +47,14 @@ def serve_web(host: str, port: int, processes: int) -> None:
     from granian.log import LogLevels
 
     multiprocessing.set_start_method("spawn", force=True)  # a forked child would share open database connections
+    _allow_many_connections()
     server = Granian(
         "regweb.wsgi:application",
         address=host,
         port=port,
         interface=Interfaces.WSGI,
         workers=processes,
+        backpressure=_CONNECTIONS,
         blocking_threads=_THREADS,
         blocking_threads_idle_timeout=600,  # a new thread must connect and compile its queries again
         log_level=LogLevels.error,
@@ -96,6 +101,17 @@ def wait_for_a_signal() -> None:
         time.sleep(3600)
 
 
+def _allow_many_connections() -> None:
+    """Each is an open file, of which a process usually gets 1,024, or 256 on macOS, unless it asks for more."""
+    if sys.platform != "win32":
+        import resource
+
+        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _CONNECTIONS + 200
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(allowed, min(wanted, most) if most > 0 else wanted), most))
+
+
 def _end_after_parent(pid: int) -> None:
     if hasattr(os, "setsid"):
         os.setsid()  # so that it outlives a signal to the whole group
@@ -128,14 +144,25 @@ def _work(queue: str) -> None:
 
 def _load_application() -> Callable[..., Any]:
     _die_with(multiprocessing.parent_process())
+    from django.core.signals import request_started
     from django.urls import reverse
 
     from regweb.wsgi import application
 
     reverse("health")  # imports the views now, rather than during someone's first request
+    request_started.connect(_trust_a_recent_check)
     gc.freeze()  # or each full collection would walk through all that was imported, and stall every thread
     sys.setswitchinterval(_SWITCH_SECONDS)
     return _in_one_piece(application)
+
+
+def _trust_a_recent_check(**signal: Any) -> None:
+    """Django asks PostgreSQL at every request whether the connection still works. Once a second is enough."""
+    database: Any = connections[DEFAULT_DB_ALIAS]
+    if time.monotonic() < getattr(database, "trusted_until", 0):
+        database.health_check_done = True
+    else:
+        database.trusted_until = time.monotonic() + 1
 
 
 def _in_one_piece(application: Callable[..., Any]) -> Callable[..., Any]:
@@ -143,10 +170,10 @@ def _in_one_piece(application: Callable[..., Any]) -> Callable[..., Any]:
 
     def respond(environ: dict[str, Any], start_response: Callable[..., Any]) -> Any:
         response = application(environ, start_response)
-        if response.streaming:
+        if response.streaming and not environ["PATH_INFO"].startswith("/static/"):
             return response
         with closing(response):
-            return [response.content]
+            return [b"".join(response)]
 
     return respond
 

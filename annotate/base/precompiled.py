@@ -7,20 +7,23 @@ Django builds and compiles a query anew each time, which takes several times as 
     def _latest(pool_id: int, holder: int) -> QuerySet[Place]:
         return Place.objects.filter(pool=pool_id, holder=holder).order_by("-pk")[:1]
 
-The function runs once in each thread, with placeholders for its arguments. So it may only hand them to the ORM, and
+The function runs once, with placeholders for its arguments. So it may only hand them to the ORM, and
 whatever changes between calls, such as the time, must be an argument.
 """
 
-import threading
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from enum import Enum
 from functools import cache
+from itertools import chain
+from operator import itemgetter
 from typing import Any, TypeVar, TypeVarTuple
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.backends.utils import CursorWrapper
 from django.db.models import Expression, Model, QuerySet
+from django.db.models.base import ModelState
+from django.db.models.query import FlatValuesListIterable, ModelIterable, ValuesListIterable
 from django.db.models.sql import UpdateQuery
 
 Arguments = TypeVarTuple("Arguments")
@@ -29,6 +32,7 @@ Saved = TypeVar("Saved", bound=Model)
 Update = tuple[QuerySet[Any], dict[str, Any]]  # the rows, and their new values
 
 _INTEGERS = range(-(2**63), 2**63)
+_ROWS_AT_ONCE = 30  # an old SQLite takes 999 values in a statement
 
 
 class _Placeholder(Expression):
@@ -41,67 +45,87 @@ class _Placeholder(Expression):
 
 
 def select(build: Callable[[*Arguments], QuerySet[Any, Row]]) -> Callable[[*Arguments], list[Row]]:
-    """Make a function that returns a queryset return its rows. `select_related`, `values` and the like all work."""
-    this_thread = threading.local()  # a compiler holds the rows of the call in progress
+    """Make a function that returns a queryset return its rows. `select_related` and `values_list` work."""
+
+    @cache
+    def reader(count: int) -> Callable[[Sequence[Any]], list[Row]]:
+        return _reader(_with_placeholders(build, count))
 
     def run(*arguments: *Arguments) -> list[Row]:
         if any(type(argument) is int and argument not in _INTEGERS for argument in arguments):
             return []  # no row has such an id, and SQLite would refuse it
-        if not hasattr(this_thread, "read"):
-            this_thread.read = _reader(_with_placeholders(build, len(arguments)))
-        return this_thread.read(arguments)
+        return reader(len(arguments))(arguments)
 
     return run
 
 
 def update(build: Callable[[*Arguments], Update]) -> Callable[[*Arguments], int]:
     """Make a function that returns an `Update` carry it out, and return the number of rows."""
-    statements: dict[int, tuple[str, Sequence[Any]]] = {}  # by the number of arguments
+
+    @cache
+    def statement(count: int) -> tuple[str, Sequence[Any]]:
+        rows, values = _with_placeholders(build, count)
+        query = rows.query.chain(UpdateQuery)
+        query.add_update_values(values)
+        return query.get_compiler(rows.db).as_sql()
 
     def run(*arguments: *Arguments) -> int:
-        if len(arguments) not in statements:
-            rows, values = _with_placeholders(build, len(arguments))
-            query = rows.query.chain(UpdateQuery)
-            query.add_update_values(values)
-            statements[len(arguments)] = query.get_compiler(rows.db).as_sql()
-        sql, parameters = statements[len(arguments)]
-        with _cursor() as cursor:
-            cursor.execute(sql, _fill(parameters, arguments))
-            return cursor.rowcount
+        sql, parameters = statement(len(arguments))
+        return _execute(sql, _fill(parameters, arguments)).rowcount
 
     return run
 
 
 def insert(new: Saved) -> Saved:
     """What `new.save()` does for a row that is not stored yet, but without signals or the model's own `save`."""
-    sql, fields = _insert_statement(type(new))
+    return insert_all([new])[0]
+
+
+def insert_all(rows: list[Saved]) -> list[Saved]:
+    """Like `insert`, for rows of one model."""
     database = connections[DEFAULT_DB_ALIAS]
-    values = [field.get_db_prep_save(field.pre_save(new, True), database) for field in fields]
-    with _cursor() as cursor:
-        if database.features.can_return_columns_from_insert:
-            ((new.pk,),) = cursor.execute(f"{sql} RETURNING id", values).fetchall()
-        else:  # SQLite before 3.35
-            new.pk = cursor.execute(sql, values).lastrowid
-    new._state.adding, new._state.db = False, DEFAULT_DB_ALIAS
-    return new
+    returns_ids = database.features.can_return_rows_from_bulk_insert  # SQLite before 3.35 does not
+    size = _ROWS_AT_ONCE if returns_ids else 1
+    for batch in (rows[start : start + size] for start in range(0, len(rows), size)):
+        sql, fields = _insert_statement(type(batch[0]), len(batch), returns_ids)
+        values = [field.get_db_prep_save(field.pre_save(new, True), database) for new in batch for field in fields]
+        cursor = _execute(sql, values)
+        for new, pk in zip(batch, chain(*cursor.fetchall()) if returns_ids else [cursor.lastrowid], strict=True):
+            new.pk, new._state.adding, new._state.db = pk, False, DEFAULT_DB_ALIAS
+    return rows
 
 
 @cache
-def _insert_statement(model: type[Model]) -> tuple[str, list[Any]]:
+def _insert_statement(model: type[Model], rows: int, returns_ids: bool) -> tuple[str, list[Any]]:
     quote, key = connection.ops.quote_name, model._meta.pk
     fields: list[Any] = [field for field in model._meta.fields if field is not key and not field.generated]
-    columns, values = ", ".join(quote(field.column) for field in fields), ", ".join("%s" for _ in fields)
-    return f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({values})", fields
+    columns, row = ", ".join(quote(field.column) for field in fields), f"({', '.join('%s' for _ in fields)})"
+    sql = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES {', '.join([row] * rows)}"
+    return f"{sql} RETURNING id" if returns_ids else sql, fields
 
 
-def _cursor() -> CursorWrapper:
-    """PostgreSQL keeps a query's plan only if the values are sent apart from it, and SQLite always does."""
-    cursor = connection.cursor()
-    if connection.vendor == "postgresql":
-        from django.db.backends.postgresql.base import ServerBindingCursor  # type: ignore[attr-defined]
-
-        cursor.cursor = ServerBindingCursor(connection.connection)
+def _execute(sql: str, values: Sequence[Any]) -> CursorWrapper:
+    """Each statement keeps its cursor, which costs more to set up than to run. Read all that it finds."""
+    database: Any = connections[DEFAULT_DB_ALIAS]
+    database.close_if_health_check_failed()
+    if database.connection is None or getattr(database, "cursors_of", None) is not database.connection:
+        database.ensure_connection()
+        database.cursors_of, database.cursors = database.connection, {}
+    if sql not in database.cursors:
+        with database.wrap_database_errors:
+            database.cursors[sql] = _new_cursor(database)
+    cursor: CursorWrapper = database._prepare_cursor(database.cursors[sql])
+    cursor.execute(sql, values)
     return cursor
+
+
+def _new_cursor(database: Any) -> Any:
+    """PostgreSQL keeps a query's plan only if the values are sent apart from it, and SQLite always does."""
+    if database.vendor != "postgresql":
+        return database.create_cursor()
+    from django.db.backends.postgresql.base import ServerBindingCursor  # type: ignore[attr-defined]
+
+    return ServerBindingCursor(database.connection)
 
 
 def _with_placeholders(build: Callable[..., Any], count: int) -> Any:
@@ -109,22 +133,42 @@ def _with_placeholders(build: Callable[..., Any], count: int) -> Any:
 
 
 def _reader(rows: Any) -> Callable[[Sequence[Any]], list[Any]]:
-    """Django still builds the rows, but with a compiler whose work is done."""
     compiler = rows.query.get_compiler(rows.db)
     sql, parameters = compiler.as_sql()
     converters = compiler.get_converters([column for column, _, _ in compiler.select[: compiler.col_count]])
-    compiler.execute_sql = lambda **options: None
-    rows.query.get_compiler = lambda *arguments, **options: compiler
+    if rows._iterable_class is ModelIterable:
+        shape = _model_maker(compiler, compiler.klass_info, compiler.annotation_col_map)
+    else:
+        shape = {FlatValuesListIterable: itemgetter(0), ValuesListIterable: tuple}[rows._iterable_class]
 
     def read(arguments: Sequence[Any]) -> list[Any]:
-        with _cursor() as cursor:
-            found = [row[: compiler.col_count] for row in cursor.execute(sql, _fill(parameters, arguments)).fetchall()]
-        if converters:
-            found = list(map(tuple, compiler.apply_converters(found, converters)))
-        compiler.results_iter = lambda *arguments, **options: iter(found)
-        return list(rows._iterable_class(rows)) if found else []
+        found = _execute(sql, _fill(parameters, arguments)).fetchall()
+        return list(map(shape, compiler.apply_converters(found, converters) if converters else found))
 
     return read
+
+
+def _model_maker(compiler: Any, info: dict[str, Any], annotations: dict[str, int]) -> Callable[[Sequence[Any]], Any]:
+    """As with unpickling, the model's `__init__` is not run."""
+    model = info["model"]
+    columns = {compiler.select[column][0].target.attname: column for column in info["select_fields"]} | annotations
+    key = columns[model._meta.pk.attname]
+    joined = [(each, _model_maker(compiler, each, {})) for each in info.get("related_klass_infos", [])]
+
+    def make(row: Sequence[Any]) -> Any:
+        if row[key] is None:
+            return None
+        made = model.__new__(model)
+        made.__dict__ = {name: row[column] for name, column in columns.items()}
+        made._state = ModelState()
+        made._state.adding, made._state.db = False, DEFAULT_DB_ALIAS
+        for relation, make_related in joined:
+            relation["local_setter"](made, related := make_related(row))
+            if related:
+                relation["remote_setter"](related, made)
+        return made
+
+    return make
 
 
 def _fill(parameters: Sequence[Any], arguments: Sequence[Any]) -> list[Any]:

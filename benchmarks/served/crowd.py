@@ -1,24 +1,28 @@
-"""Participants and a researcher as browsers, which know only what the pages say."""
+"""Participants and a researcher as browsers, which know only what the pages say.
 
+They share one event loop, and speak just enough HTTP/1.1, so that the cores are left to the server.
+"""
+
+import asyncio
 import gzip
-import http.client
 import random
 import re
 import ssl
-import threading
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Awaitable
 from dataclasses import dataclass, field
-from functools import partial
 from urllib.parse import urlencode, urlsplit
 
-from served.loopback import FAILURES, Refused
+from served.loopback import Refused
 from served.measuring import Timings
 
 THOUGHT_SECONDS = (2, 6)
 DRAFT_PAUSE_SECONDS = 2  # as in static/js/draft.js
 _TRIES = 5
+_TIMEOUT_SECONDS = 60
+
+Form = dict[str, str]
 
 
 @dataclass
@@ -30,102 +34,123 @@ class Site:
 
     def __post_init__(self) -> None:
         self.address = urlsplit(self.url)
-        self._tls = ssl.create_default_context(cafile=self.ca_file) if self.address.scheme == "https" else None
-
-    def connect(self) -> http.client.HTTPConnection:
-        if self._tls:
-            return http.client.HTTPSConnection(self.address.netloc, timeout=60, context=self._tls)
-        return http.client.HTTPConnection(self.address.netloc, timeout=60)
+        self.tls = ssl.create_default_context(cafile=self.ca_file) if self.address.scheme == "https" else None
 
 
 class Browser:
-    def __init__(self, site: Site, path: str, cookie: str = "") -> None:
-        self.site, self.connection, self.path, self.page = site, site.connect(), path, ""
-        self._headers = {"Accept-Encoding": "gzip"} | ({"Cookie": cookie} if cookie else {})
-        self._cached: set[str] = set()
+    """One keep-alive connection."""
 
-    def timed(self, name: str, act: Callable[[], object]) -> None:
+    def __init__(self, site: Site, path: str, cookie: str = "") -> None:
+        self.site, self.path, self.page = site, path, ""
+        self._headers = f"Host: {site.address.netloc}\r\nAccept-Encoding: gzip\r\n"
+        self._headers += f"Cookie: {cookie}\r\n" if cookie else ""
+        self._cached: set[str] = set()
+        self._streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
+
+    async def timed(self, name: str, act: Awaitable[object]) -> None:
         started = time.perf_counter()
-        act()
+        await act
         self.site.waits[name].milliseconds.append(1000 * (time.perf_counter() - started))
 
-    def load(self, form: dict[str, str] | None = None) -> None:
+    async def load(self, form: Form | None = None) -> None:
         """All that someone waits for: the request, its redirect, and any style or script that is not cached yet."""
-        location, self.page = self.request(self.path, form)
+        location, body = await self.request(self.path, form)
         while location:
             self.path = location
-            location, self.page = self.request(self.path)
+            location, body = await self.request(self.path)
+        self.page = body.decode()
         for asset in set(re.findall(r'"(/static/[^"]+)"', self.page)) - self._cached:
-            self.request(asset)
+            await self.request(asset)
             self._cached.add(asset)
 
-    def request(self, path: str, form: dict[str, str] | None = None) -> tuple[str, str]:
+    async def request(self, path: str, form: Form | None = None) -> tuple[str, bytes]:
         """Where it redirects, and its body. A failure is tried again a second later, as by a reload."""
         for _ in range(_TRIES):
             try:
-                return self._request(path, form)
-            except FAILURES as error:
+                async with asyncio.timeout(_TIMEOUT_SECONDS):
+                    return await self._request(path, form)
+            except (Refused, OSError, EOFError) as error:
                 self.site.failures[str(error) or type(error).__name__] += 1
-                self.connection.close()
-                time.sleep(1)
+                self.close()
+                await asyncio.sleep(1)
         raise Refused(f"{path} failed {_TRIES} times; the failures so far are {dict(self.site.failures)}")
 
-    def _request(self, path: str, form: dict[str, str] | None) -> tuple[str, str]:
-        if form:
-            headers = self._headers | {"Content-Type": "application/x-www-form-urlencoded"}
-            self.connection.request("POST", path, urlencode(form).encode(), headers)
-        else:
-            self.connection.request("GET", path, headers=self._headers)
-        response = self.connection.getresponse()
-        body = response.read()
-        if response.status >= 400:
-            raise Refused(f"status {response.status}")
-        if response.headers.get("Content-Encoding") == "gzip":
-            body = gzip.decompress(body)
-        return response.headers.get("Location", ""), body.decode()
-
-    def hidden(self) -> dict[str, str]:
+    def hidden(self) -> Form:
         return dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', self.page.partition("</form>")[0]))
 
+    def close(self) -> None:
+        if self._streams:
+            self._streams[1].close()
+            self._streams = None
 
-def take_part(site: Site, link: str, delay: float, draft_pause: float, rng: random.Random) -> tuple[str, int]:
-    """One person in a choice study. Returns how it ended, and how many answers were acknowledged."""
-    time.sleep(delay)
+    async def _request(self, path: str, form: Form | None) -> tuple[str, bytes]:
+        if not self._streams:
+            address = self.site.address
+            self._streams = await asyncio.open_connection(address.hostname, address.port, ssl=self.site.tls)
+        reader, writer = self._streams
+        if form:
+            sent = urlencode(form)
+            kind = f"Content-Type: application/x-www-form-urlencoded\r\nContent-Length: {len(sent)}"
+            writer.write(f"POST {path} HTTP/1.1\r\n{self._headers}{kind}\r\n\r\n{sent}".encode())
+        else:
+            writer.write(f"GET {path} HTTP/1.1\r\n{self._headers}\r\n".encode())
+        status, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().split("\r\n")
+        headers = {name.lower(): value for name, _, value in (line.partition(": ") for line in lines)}
+        if headers.get("transfer-encoding") == "chunked":
+            body = await _chunks(reader)
+        else:
+            body = await reader.readexactly(int(headers.get("content-length", 0)))
+        if (code := int(status.split()[1])) >= 400:
+            raise Refused(f"status {code}")
+        return headers.get("location", ""), gzip.decompress(body) if headers.get("content-encoding") == "gzip" else body
+
+
+async def take_part(site: Site, link: str, delay: float, draft_pause: float, rng: random.Random) -> tuple[str, int]:
+    """One person in a choice or rating study. Returns how it ended, and how many answers were acknowledged."""
+    await asyncio.sleep(delay)
     browser, answered = Browser(site, link), 0
-    browser.timed("open the link", browser.load)
+    await browser.timed("open the link", browser.load())
     while not (ended := re.search(r'data-outcome="(\w+)"', browser.page)):
         form, thought = browser.hidden(), rng.uniform(*THOUGHT_SECONDS)
-        choices = [(gap, rng.choice("01")) for gap in re.findall(r'<select[^>]* name="([^"]+)"', browser.page)]
-        _fill_in(browser, form, choices, thought, draft_pause)
-        form |= choices
+        choices = {gap: rng.choice("01") for gap in re.findall(r'<select[^>]* name="([^"]+)"', browser.page)}
+        choices |= {scale: rng.choice("123") for scale in re.findall(r'type="radio" name="([^"]+)"', browser.page)}
+        await _fill_in(browser, form, choices, thought, draft_pause)
         step = {"trial": "answer", "instructions": "start"}.get(form.get("step", ""), "consent")
-        browser.timed(step, partial(browser.load, form))
+        await browser.timed(step, browser.load(form | choices))
         answered += step == "answer" and browser.hidden().get("trial") != form["trial"]
+    browser.close()
     return ended[1], answered
 
 
-def _fill_in(
-    browser: Browser, form: dict[str, str], choices: list[tuple[str, str]], thought: float, draft_pause: float
-) -> None:
-    """Make the choices at even steps. Like the page, send a draft at a change, but not within the pause after one."""
+async def watch_results(browser: Browser) -> None:
+    """Reload once a second, until cancelled."""
+    while True:
+        began = time.monotonic()
+        await browser.timed("Results", browser.load())
+        await _sleep_until(began + 1)
+
+
+async def _fill_in(browser: Browser, form: Form, choices: Form, thought: float, draft_pause: float) -> None:
+    """Make the choices at even steps. Like the page, send what has changed, but not within the pause after a draft."""
     began, step, saved = time.monotonic(), thought / (len(choices) + 1), 0
     while saved < len(choices):
-        _sleep_until(began + step * (saved + 1))
-        saved = max(saved + 1, int((time.monotonic() - began) / step)) if draft_pause else saved + 1
-        browser.timed("draft", partial(browser.request, browser.path, form | dict(choices[:saved]) | {"draft": "1"}))
+        await _sleep_until(began + step * (saved + 1))
+        made = max(saved + 1, int((time.monotonic() - began) / step)) if draft_pause else saved + 1
+        changed, saved = dict(list(choices.items())[saved:made]), made
+        await browser.timed("draft", browser.request(browser.path, form | changed | {"draft": "1"}))
         if draft_pause and time.monotonic() + draft_pause >= began + thought:
             break
-        time.sleep(draft_pause)
-    _sleep_until(began + thought)
+        await asyncio.sleep(draft_pause)
+    await _sleep_until(began + thought)
 
 
-def watch_results(browser: Browser, ended: threading.Event) -> None:
-    """Reload once a second."""
-    while not ended.is_set():
-        began = time.monotonic()
-        browser.timed("Results", browser.load)
-        _sleep_until(began + 1)
+async def _chunks(reader: asyncio.StreamReader) -> bytes:
+    body = b""
+    while size := int(await reader.readuntil(b"\r\n"), 16):
+        body += (await reader.readexactly(size + 2))[:-2]
+    await reader.readexactly(2)
+    return body
 
 
-def _sleep_until(moment: float) -> None:
-    time.sleep(max(moment - time.monotonic(), 0))
+async def _sleep_until(moment: float) -> None:
+    await asyncio.sleep(moment - time.monotonic())

@@ -20,7 +20,7 @@ def plain_orm() -> None:
 
     precompiled.select = lambda build: lambda *arguments: list(build(*arguments))
     precompiled.update = update
-    precompiled.insert = lambda new: new.save() or new
+    precompiled.insert_all = lambda rows: [new.save() or new for new in rows]
 
 
 def djangos_sessions() -> None:

@@ -1,5 +1,6 @@
 """Participants and the pages that they walk. Nothing here holds an address or anything else about a browser."""
 
+from functools import lru_cache
 from typing import Any
 
 from django.db import models
@@ -25,13 +26,16 @@ class Outcome(models.TextChoices):
     LATE = "late", "Came back too late"
 
 
+@lru_cache(typed=True)  # building one takes longer than storing an answer
 def pages_where(*conditions: Q, **equal: Any) -> Coalesce:
     """The number of a participant's pages that match, as an annotation."""
     pages = Page.objects.filter(*conditions, participant=OuterRef("pk"), **equal).order_by()
     return Coalesce(Subquery(pages.values("participant").annotate(n=Count("pk")).values("n")), 0)
 
 
-class Participants(QuerySet["Participant"]):
+class Participants(QuerySet[Any]):
+    """Its rows are `Any` to the type checker, which cannot follow annotations through these methods."""
+
     def with_outcome(self) -> "Participants":
         """Adds `outcome`, which is blank while they have pages to do."""
         own = Page.objects.filter(participant=OuterRef("pk"))
@@ -137,6 +141,8 @@ class Page(models.Model):
     answer = models.JSONField(default=dict)
     passed = models.BooleanField(null=True)  # its attention check
     ending = models.CharField(max_length=16, choices=Outcome, blank=True)  # set if the sequence stopped here
+
+    has_places_due: bool  # whether its participant has; from `participants.queries`
 
     class Meta:
         indexes = [

@@ -7,14 +7,14 @@ from collections.abc import Mapping
 from datetime import datetime
 
 from django.db import IntegrityError
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
 from annotate.base import handout, precompiled
 from annotate.models import Item, Place
 from experiments.design.balancing import Opening, choose_share
 from experiments.models import Outcome, Page, Participant, Study
-from experiments.participants import queries
+from experiments.participants import commits, queries
 from experiments.participants.sequences import set_orders, stimuli_of, trials_of
 
 Purpose = Page.Purpose
@@ -52,10 +52,8 @@ def enter(
     study: Study, token: str, platform_id: str = "", wording: int = 0, simulated: bool = False
 ) -> Participant | None:
     """Record consent to that version of the wording, which holds no place yet. None if there is a `refusal`."""
-    if known := find_participant(study, token, platform_id):
-        return known
     if refusal(study, platform_id):
-        return None
+        return find_participant(study, token, platform_id)
     participant = Participant(
         study=study,
         token=new_token() if platform_id else token,
@@ -64,22 +62,21 @@ def enter(
         simulated=simulated,
     )
     try:
-        with handout.locked(study.pool_id):
+        with commits.durable(participant, locks_pool=True):
             if not (found := queries.state_of(study.pk)):
                 raise Study.DoesNotExist
             [(study.state, latest)] = found
             if study.state != Study.State.OPEN:
-                return None
+                return find_participant(study, token, platform_id)
             participant.wording = wording if 0 < wording < latest else latest
             precompiled.insert(participant)
             pages = [_page(participant, Purpose.SCREENING)] if study.screening else []
             pages.append(_page(participant, Purpose.INSTRUCTIONS))
             pages[0].shown_at, pages[0].wording = timezone.now(), latest
-            for page in pages:
-                precompiled.insert(page)
+            precompiled.insert_all(pages)
             return participant
     except IntegrityError:  # a double click, or a pseudonym that is taken
-        return enter(study, token, platform_id, wording, simulated)
+        return find_participant(study, token, platform_id) or enter(study, token, platform_id, wording, simulated)
 
 
 def write_sequence(participant: Participant) -> bool:
@@ -105,7 +102,7 @@ def write_sequence(participant: Participant) -> bool:
     for page in pages:
         assert page.stimulus
         page.participant, page.place = participant, places.get(page.stimulus.item_id)
-    Page.objects.bulk_create([*pages, *([_page(participant, Purpose.QUESTIONS)] if study.questions else [])])
+    precompiled.insert_all([*pages, *([_page(participant, Purpose.QUESTIONS)] if study.questions else [])])
     _hold_nothing_if_excluded(participant)
     return True
 
@@ -118,7 +115,7 @@ def add_extra_trial(participant: Participant) -> None:
     """For a volunteer who has completed."""
     seen = Counter(participant.places.values_list("item__stimulus__condition", flat=True))
     for place in _hold_items(participant, 1, seen):
-        [stimulus] = stimuli_of([place.item_id])
+        [stimulus] = stimuli_of(place.item_id)
         number = participant.pages.filter(stimulus__isnull=False).latest("number").number + 1
         page = Page(participant=participant, number=number, stimulus=stimulus, place=place, is_extra=True)
         set_orders(participant.study, [page], random.Random())
@@ -127,7 +124,7 @@ def add_extra_trial(participant: Participant) -> None:
 
 def places_due(participant: Participant) -> list[Place]:
     """Those that they still need, and that are no longer held for the whole of `hold_minutes`."""
-    return _places_due(participant.study.pool_id, participant.pk, timezone.now() + participant.study.hold)
+    return queries.places_due(participant.study.pool_id, participant.pk, timezone.now() + participant.study.hold)
 
 
 def can_keep_places(participant: Participant, due: list[Place]) -> bool:
@@ -212,12 +209,6 @@ def _emptiest_list(pool_id: int) -> QuerySet[Item, tuple[int, str]]:
 @precompiled.select
 def _has_places(pool_id: int, holder: int) -> QuerySet[Place, int]:
     return Place.objects.filter(pool=pool_id, holder=holder).values_list("pk", flat=True)[:1]
-
-
-@precompiled.select
-def _places_due(pool_id: int, holder: int, until: datetime) -> QuerySet[Place]:
-    is_due = Q(state=Place.State.LAPSED) | Q(state=Place.State.HELD, expires_at__lt=until)
-    return Place.objects.filter(is_due, pool=pool_id, holder=holder)
 
 
 @precompiled.select

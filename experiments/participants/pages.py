@@ -1,18 +1,21 @@
 """The participant's pages, which the preview shows too."""
 
-from collections.abc import Mapping
+import secrets
+from collections.abc import Callable, Hashable, Mapping
 from contextlib import AbstractContextManager
+from html import escape
 from typing import Any, NamedTuple
 
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.encoding import iri_to_uri
 from django.utils.translation import get_language_from_request
 
-from experiments.kinds import kind_of
+from experiments.kinds import kind_of, task_of
 from experiments.kinds.base.task import Task
 from experiments.models import Outcome, Page, Study
+from experiments.participants import queries
+from experiments.participants.forms import FORMS
 from experiments.phrases import say, speaking
 from experiments.studies.platforms import Ending, ending_of, platform_name
 
@@ -20,6 +23,12 @@ _SECONDS_BEFORE_RETURN = 4
 _NOT_ANSWERS = ("step", "trial", "page", "attempt", "draft", "cleared", "closed")
 _DEBRIEFED = (Outcome.COMPLETED, Outcome.FAILED_ATTENTION)
 _RETURNED = (*_DEBRIEFED, Outcome.SCREENED_OUT, Outcome.INELIGIBLE)
+
+# Everyone in a crowd gets the same few pages, but for some numbers and a token. So a page is rendered with blanks for
+# those, and kept for as long as nobody has touched it.
+_BLANK = secrets.token_hex()  # stands on both sides of a blank's name, and nobody's text can hold it
+_MOST_KEPT = 1_000
+_kept: dict[Hashable, list[str]] = {}
 
 
 class Position(NamedTuple):
@@ -37,10 +46,6 @@ class Position(NamedTuple):
         number = sum(each <= page.number for each in alike)
         return cls(number, len(alike), not is_practice and number == 1 and len(alike) < len(purposes))
 
-    @property
-    def done(self) -> int:
-        return self.number - 1
-
 
 def in_its_language(request: HttpRequest, study: Study) -> AbstractContextManager[None]:
     """Inside this, `say` uses the study's language and phrases. Error pages find the study on the request."""
@@ -52,14 +57,40 @@ def fields_of(data: QueryDict) -> dict[str, str]:
     return {name: str(data[name]) for name in data if name not in _NOT_ANSWERS}
 
 
-def plain_page(request: HttpRequest, study: Study, name: str, **context: Any) -> HttpResponse:
-    shown = {"study": study, "kind": kind_of(study), "platform": platform_name(study)}
-    return render(request, f"participants/{name}.html", shown | context)
+def task_at(study: Study, page: Page, form: Mapping[str, str]) -> Task[Any]:
+    if page.pk and page.stimulus_id:
+        page.stimulus = queries.frozen_stimulus(page.stimulus_id, study.opened_at)
+    return task_of(study, page, form)
 
 
-def trial_page(request: HttpRequest, task: Task[Any], position: Position, **context: Any) -> HttpResponse:
-    shown = {"study": task.kind.study, "kind": task.kind, "task": task, "page": task.page, "position": position}
-    return render(request, f"kinds/{task.kind.name}/trial.html", shown | context)
+def consent_page(study: Study, token: str, **context: Any) -> HttpResponse:
+    key = None if any(context.values()) else ()
+    return _page(study, "participants/consent.html", key, lambda: context, token=token)
+
+
+def form_page(study: Study, page: Page, data: QueryDict | None, **context: Any) -> HttpResponse:
+    """A page that is no trial. With `data`, it shows what is wrong there."""
+
+    def shown() -> dict[str, Any]:
+        return context | {"page": page, "form": FORMS[page.purpose](study, data, page.draft)}
+
+    key = None if data is not None or page.draft or page.answer or any(context.values()) else ()
+    return _page(study, f"participants/{page.purpose}.html", key, shown, **_blanks_of(page))
+
+
+def trial_page(study: Study, page: Page, position: Position, data: QueryDict | None, **context: Any) -> HttpResponse:
+    """With `data`, it shows what is wrong there."""
+
+    def shown() -> dict[str, Any]:
+        task = task_at(study, page, fields_of(data) if data else page.draft)
+        problems = task.problems if data else []
+        return context | {"task": task, "page": page, "problems": problems, "follows_practice": follows_practice}
+
+    number, total, follows_practice = position
+    is_own = data or page.draft or page.has_check or any(context.values())
+    key = None if is_own else (page.stimulus_id, page.purpose, *page.order, follows_practice)
+    blanks = _blanks_of(page) | {"number": number, "total": total, "done": number - 1}
+    return _page(study, f"kinds/{study.kind}/trial.html", key, shown, **blanks)
 
 
 def end_page(request: HttpRequest, study: Study, outcome: str, platform_id: str, **context: Any) -> HttpResponse:
@@ -73,7 +104,12 @@ def end_page(request: HttpRequest, study: Study, outcome: str, platform_id: str,
     debriefing = study.debriefing if outcome in _DEBRIEFED else ""
     returns = bool(ending.url and outcome in _RETURNED and not (debriefing or may_go_on or context.get("preview")))
     context |= {"outcome": outcome, "has_room": has_room, "ending": ending, "debriefing": debriefing}
-    response = plain_page(request, study, "end", returns=returns, **context)
+    participant = context.pop("participant", None)
+    context |= {"returns": returns, "has_consented": bool(participant), "has_id": bool(platform_id)}
+    key = tuple(context.items()) if participant else None
+    context["link"] = "" if participant else request.get_full_path()
+    reference = participant.pseudonym if participant else ""
+    response = _page(study, "participants/end.html", key, lambda: context, reference=reference)
     if returns:
         response["Refresh"] = f"{_SECONDS_BEFORE_RETURN}; url={iri_to_uri(ending.url)}"
     return response
@@ -93,6 +129,28 @@ def problem_page(request: HttpRequest, status: int) -> HttpResponse:
 def notice_page(status: int, title: str, advice: str, **context: Any) -> HttpResponse:
     shown = render_to_string("participants/problem.html", {"title": title, "advice": advice} | context)
     return HttpResponse(shown, status=status)
+
+
+def _page(
+    study: Study, template: str, key: Hashable, context: Callable[[], dict[str, Any]], **blanks: object
+) -> HttpResponse:
+    """`key` holds all that the page depends on besides the study and the blanks. With None, it is not kept."""
+    if key is not None:
+        # The study's own values, so that no change to it can go unnoticed, in whichever process it was made.
+        key = (template, key, repr([value for name, value in vars(study).items() if name != "_state"]))
+    if not (pieces := _kept.get(key)):
+        shown = {"study": study, "kind": kind_of(study), "platform": platform_name(study)}
+        marked = {name: f"{_BLANK}{name}{_BLANK}" for name in blanks}
+        pieces = render_to_string(template, shown | context() | {"blank": marked}).split(_BLANK)
+        if key is not None:
+            if len(_kept) >= _MOST_KEPT:
+                _kept.clear()
+            _kept[key] = pieces
+    return HttpResponse("".join(escape(str(blanks[each])) if n % 2 else each for n, each in enumerate(pieces)))
+
+
+def _blanks_of(page: Page) -> dict[str, object]:
+    return {"page": page.pk, "trial": page.number, "shown": int(page.shown_at.timestamp()) if page.shown_at else ""}
 
 
 def _words(status: int) -> tuple[str, str]:

@@ -11,7 +11,15 @@ from experiments.design.balancing import Opening, choose_share
 from experiments.kinds import task_of
 from experiments.models import Outcome, Page, Study
 from experiments.participants.forms import FORMS, ComprehensionForm, ScreeningForm
-from experiments.participants.pages import Position, end_page, fields_of, in_its_language, plain_page, trial_page
+from experiments.participants.pages import (
+    Position,
+    consent_page,
+    end_page,
+    fields_of,
+    form_page,
+    in_its_language,
+    trial_page,
+)
 from experiments.participants.sequences import trials_of
 from experiments.studies.views.access import study_view, with_material
 
@@ -45,7 +53,7 @@ def sample_sequence(study: Study, person: int) -> list[Page]:
     items = (
         study.pool.items.filter(quota__gt=0).order_by("pk").values_list("pk", "group", "stimulus__condition", "quota")
     )
-    openings = [Opening(*row) for row in items[: max(_ITEMS_IN_VIEW, 30 * study.per_participant)]]
+    openings = [Opening._make(row) for row in items[: max(_ITEMS_IN_VIEW, 30 * study.per_participant)]]
     share = choose_share(rng.sample(openings, len(openings)), study.per_participant, {})
     return trials_of(study, rng, [each.item for each in share])
 
@@ -56,19 +64,19 @@ def _page(
     """None if it was filled in."""
     data = posted(request)
     if page.is_trial:
-        task = task_of(study, page, fields_of(request.POST))
-        if data is not None and not task.problems:
+        if data is not None and not task_of(study, page, fields_of(data)).problems:
             return None
         position = Position.of(page, {trial.number: trial.purpose for trial in trials})
-        return trial_page(request, task, position, problems=task.problems if data else [], preview=links)
-    form = FORMS[page.purpose](study, data) if page.purpose in FORMS else None
-    if data is not None and (not form or form.is_valid()):
+        return trial_page(study, page, position, data, preview=links)
+    if page.purpose == _CONSENT:
+        return consent_page(study, "", preview=links) if data is None else None
+    if (form := FORMS[page.purpose](study, data)).is_valid():
         if isinstance(form, ScreeningForm) and not form.is_admitted:
             return end_page(request, study, Outcome.INELIGIBLE, "preview", preview=True)
         if not isinstance(form, ComprehensionForm) or form.is_right:
             return None
         page.answer = {"failed_tries": 1}
-    return plain_page(request, study, page.purpose, page=page, form=form, preview=links)
+    return form_page(study, page, data, preview=links)
 
 
 def _number(request: HttpRequest, name: str) -> int:

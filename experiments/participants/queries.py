@@ -1,19 +1,36 @@
 """The queries that run at every page of a participant, compiled once."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
-from django.db import connection
-from django.db.models import F, Q, QuerySet
+from django.db.models import BooleanField, Exists, Expression, F, Func, Q, QuerySet
 from django.utils import timezone
 
 from annotate.base import precompiled
-from experiments.models import Page, Participant, Study
+from annotate.models import Place
+from experiments.models import Page, Participant, Stimulus, Study
 
 _LARGE = ("texts", "corpus_tables", "hypotheses", "preregistration", "notes")  # of a study, and of no use to its pages
 _CHANGING = ("exclusion", "exclusion_cause", "overruled", "seconds", "was_cut_short")
+
+
+class Unflushed(Expression):
+    """A condition that always holds, and lets PostgreSQL commit without waiting for the disk."""
+
+    output_field = BooleanField()
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        return "set_config('synchronous_commit', 'off', true) = 'off'" if connection.vendor == "postgresql" else "1", []
+
+
+class _Patched(Func):
+    """A JSON object with another's keys put in, and without those that are null there."""
+
+    function = "json_patch"
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        return self.as_sql(compiler, connection, function="jsonb_strip_nulls", arg_joiner=" || ")
 
 
 def lock(participant: Participant) -> None:
@@ -27,21 +44,12 @@ def lock(participant: Participant) -> None:
         setattr(participant, name, value)
 
 
-@contextmanager
-def without_waiting_for_the_disk() -> Iterator[None]:
-    """A power cut may lose the last drafts, but never an answer.
-
-    On SQLite every other writer would wait too: in benchmarks/burst.py, 4 ms for the disk after 0.6 ms for the draft.
-    """
-    if connection.vendor != "sqlite" or connection.in_atomic_block:
-        yield
-        return
-    with connection.cursor() as cursor:
-        cursor.execute("PRAGMA synchronous=NORMAL")
-        try:
-            yield
-        finally:
-            cursor.execute("PRAGMA synchronous=FULL")
+@lru_cache(maxsize=512)
+def frozen_stimulus(stimulus_id: int, opened_at: datetime | None) -> Stimulus:
+    """Shared by all threads, so only read it. Its study's `opened_at` tells it from one in a restored database."""
+    for stimulus in _stimulus(stimulus_id):
+        return stimulus
+    raise Participant.DoesNotExist  # the study has just been deleted
 
 
 @precompiled.select
@@ -52,6 +60,14 @@ def opened_study(slug: str) -> QuerySet[Study]:
 @precompiled.select
 def participant_at(slug: str, token: str) -> QuerySet[Participant]:
     participants = Participant.objects.select_related("study__pool").defer(*(f"study__{name}" for name in _LARGE))
+    return participants.filter(study__slug=slug, token=token).exclude(study__state=Study.State.DRAFT)
+
+
+@precompiled.select
+def drafter_at(slug: str, token: str) -> QuerySet[Participant]:
+    """Like `participant_at`, with only what a draft usually needs."""
+    of_study = (f"study__{name}" for name in ("pool", "language", "phrases", "hold_minutes", "wording"))
+    participants = Participant.objects.select_related("study").only("seen_at", *of_study)
     return participants.filter(study__slug=slug, token=token).exclude(study__state=Study.State.DRAFT)
 
 
@@ -72,14 +88,24 @@ def with_token(study_id: int, token: str) -> QuerySet[Participant]:
 
 
 @precompiled.select
-def first_open_page(participant_id: int) -> QuerySet[Page]:
+def first_open_page(pool_id: int, participant_id: int, until: datetime) -> QuerySet[Page]:
     is_open = Q(answered_at=None) | ~Q(ending="")
-    return _pages().filter(is_open, participant=participant_id).order_by("number")[:1]
+    return _pages(pool_id, participant_id, until).filter(is_open).order_by("number")[:1]
 
 
 @precompiled.select
-def shown_page(participant_id: int, number: int) -> QuerySet[Page]:
-    return _pages().filter(participant=participant_id, number=number, shown_at__isnull=False)
+def shown_page(pool_id: int, participant_id: int, until: datetime, number: int) -> QuerySet[Page]:
+    return _pages(pool_id, participant_id, until).filter(number=number, shown_at__isnull=False)
+
+
+@precompiled.select
+def page_with_place(page_id: int) -> QuerySet[Page]:
+    return Page.objects.select_related("place").filter(pk=page_id, shown_at__isnull=False)
+
+
+@precompiled.select
+def places_due(pool_id: int, holder: int, until: datetime) -> QuerySet[Place]:
+    return _places_due(pool_id, holder, until)
 
 
 @precompiled.select
@@ -93,14 +119,10 @@ def last_wording(participant_id: int) -> QuerySet[Page, int | None]:
     return shown.order_by("-shown_at").values_list("wording", flat=True)[:1]
 
 
-@precompiled.select
-def draft_of(page_id: int) -> QuerySet[Page, dict[str, str]]:
-    return Page.objects.filter(pk=page_id, answered_at=None).values_list("draft", flat=True)
-
-
 @precompiled.update
-def store_draft(page_id: int, draft: dict[str, str]) -> precompiled.Update:
-    return Page.objects.filter(pk=page_id), {"draft": draft}
+def patch_draft(page_id: int, changes: dict[str, str | None]) -> precompiled.Update:
+    patched = _Patched("draft", changes, output_field=Page._meta.get_field("draft"))
+    return Page.objects.filter(Unflushed(), pk=page_id, answered_at=None), {"draft": patched}
 
 
 @precompiled.update
@@ -110,7 +132,7 @@ def mark_shown(page_id: int, now: datetime, wording: int) -> precompiled.Update:
 
 @precompiled.update
 def count_tab(page_id: int, change: int) -> precompiled.Update:
-    return Page.objects.filter(pk=page_id, tabs__lt=1000, tabs__gte=0), {"tabs": F("tabs") + change}
+    return Page.objects.filter(Unflushed(), pk=page_id, tabs__lt=1000, tabs__gte=0), {"tabs": F("tabs") + change}
 
 
 @precompiled.update
@@ -136,5 +158,16 @@ def _changing_values(participant_id: int) -> QuerySet[Participant, tuple[Any, ..
     return Participant.objects.filter(pk=participant_id).values_list("study__state", *_CHANGING)
 
 
-def _pages() -> QuerySet[Page]:
-    return Page.objects.select_related("place", "stimulus__text")
+def _pages(pool_id: int, participant_id: int, until: datetime) -> QuerySet[Page]:
+    due = Exists(_places_due(pool_id, participant_id, until))
+    return Page.objects.filter(participant=participant_id).annotate(has_places_due=due)
+
+
+def _places_due(pool_id: int, holder: int, until: datetime) -> QuerySet[Place]:
+    is_due = Q(state=Place.State.LAPSED) | Q(state=Place.State.HELD, expires_at__lt=until)
+    return Place.objects.filter(is_due, pool=pool_id, holder=holder)
+
+
+@precompiled.select
+def _stimulus(stimulus_id: int) -> QuerySet[Stimulus]:
+    return Stimulus.objects.select_related("text").filter(pk=stimulus_id)

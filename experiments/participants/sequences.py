@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from operator import attrgetter
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
+from django.db.models.lookups import In
 
 from annotate.base import precompiled
 from annotate.models import Place
@@ -18,7 +19,7 @@ from experiments.models import Page, Stimulus, Study
 def trials_of(study: Study, rng: random.Random, items: Sequence[int] = (), list_number: int = 0) -> list[Page]:
     """For the test items with these ids, or for that list."""
     shared = _stimuli_without_item(study.pk) if study.has_table else []
-    tests = [each for each in shared if list_number in each.lists] if list_number else stimuli_of(items)
+    tests = stimuli_of(*items) if items else [each for each in shared if list_number in each.lists]
     practice, fillers = ([each for each in shared if each.purpose == purpose] for purpose in (PRACTICE, FILLER))
     stimuli = in_sequence(practice, tests, fillers, attrgetter("condition"), rng)
     pages = [Page(number=number, purpose=each.purpose, stimulus=each) for number, each in enumerate(stimuli, 1)]
@@ -28,8 +29,9 @@ def trials_of(study: Study, rng: random.Random, items: Sequence[int] = (), list_
     return pages
 
 
-def stimuli_of(items: Sequence[int]) -> list[Stimulus]:
-    return list(Stimulus.objects.filter(item__in=items).defer("record", "cells").order_by("pk"))
+@precompiled.select
+def stimuli_of(*items: int) -> QuerySet[Stimulus]:
+    return Stimulus.objects.filter(In(F("item"), items)).defer("record", "cells").order_by("pk")
 
 
 def set_orders(study: Study, pages: Sequence[Page], rng: random.Random) -> None:
@@ -43,7 +45,7 @@ def set_orders(study: Study, pages: Sequence[Page], rng: random.Random) -> None:
 
 
 def _orders_on(stimuli: Sequence[int]) -> Mapping[int | None, list[Order]]:
-    orders = defaultdict(list)
+    orders: dict[int | None, list[Order]] = defaultdict(list)
     if stimuli:
         live = Q(place=None) | Q(place__state__in=[Place.State.HELD, Place.State.COUNTED])
         for stimulus, order in Page.objects.filter(live, stimulus__in=stimuli).values_list("stimulus", "order"):

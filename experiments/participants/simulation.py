@@ -4,10 +4,10 @@ import random
 from datetime import timedelta
 
 from experiments.design.table import split_question
-from experiments.kinds import task_of
 from experiments.kinds.base.task import Decide
 from experiments.models import Page, Participant, Study
 from experiments.participants import admission, walking
+from experiments.participants.pages import task_at
 
 
 def play(
@@ -28,7 +28,7 @@ def play(
             break
         else:
             _spend(participant, page, timedelta(seconds=seconds * rng.uniform(0.6, 1.4)))
-            task = task_of(study, page, task_of(study, page, {}).simulated(rng, decide))
+            task = task_at(study, page, task_at(study, page, {}).simulated(rng, decide))
             walking.submit(participant, page, task.answer, task.passed)
     return study.participants.with_outcome().with_counts().get(pk=participant.pk)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
-from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
@@ -15,17 +15,18 @@ from django.views.decorators.http import require_http_methods
 
 from annotate.base.forms import posted
 from annotate.base.throttle import over_limit
-from experiments.kinds import task_of
 from experiments.models import DeletedStudy, Outcome, Page, Participant, Study
 from experiments.participants import admission, queries, walking
 from experiments.participants.forms import FORMS, ComprehensionForm, IdForm, ScreeningForm
 from experiments.participants.pages import (
     Position,
+    consent_page,
     end_page,
     fields_of,
+    form_page,
     in_its_language,
     notice_page,
-    plain_page,
+    task_at,
     trial_page,
 )
 from experiments.phrases import say, speaking
@@ -58,11 +59,12 @@ def entry(request: HttpRequest, slug: str) -> HttpResponse:
 
 @_public
 def step(request: HttpRequest, slug: str, token: str) -> HttpResponse:
+    find = queries.drafter_at if "draft" in request.POST else queries.participant_at
     try:
-        for participant in queries.participant_at(slug, token):
+        for participant in find(slug, token):
             with in_its_language(request, participant.study):
                 return _take(request, participant) if request.method == "POST" else _show(request, participant)
-    except Participant.DoesNotExist:  # erased just now
+    except (Study.DoesNotExist, Participant.DoesNotExist):  # erased just now
         pass
     return _gone(request, slug)
 
@@ -82,7 +84,7 @@ def _entry(request: HttpRequest, study: Study) -> HttpResponse:
     form = IdForm(study, posted(request)) if parameter and not platform_id else None
     if request.POST.get("consent") == "yes" and (not form or form.is_valid()):
         if over_limit(request, "consents", CONSENTS_PER_MINUTE):
-            response = plain_page(request, study, "consent", form=form, token=token, is_busy=True)
+            response = consent_page(study, token, form=form, is_busy=True)
             response.status_code = 429
             return response
         platform_id = form.cleaned_data["id"] if form else platform_id
@@ -96,7 +98,7 @@ def _entry(request: HttpRequest, study: Study) -> HttpResponse:
     if refusal := admission.refusal(study, platform_id):
         # Without an ID in the link, only the form can tell a newcomer from someone who is coming back.
         return end_page(request, study, refusal, platform_id, resume_form=form)
-    return plain_page(request, study, "consent", form=form, token=token)
+    return consent_page(study, token, form=form)
 
 
 def _known(request: HttpRequest, study: Study, platform_id: str, token: str) -> Participant | None:
@@ -125,11 +127,9 @@ def _render(
     study = participant.study.worded(page.wording)
     with in_its_language(request, study):
         if not page.is_trial:
-            form = FORMS[page.purpose](study, data, page.draft)
-            return plain_page(request, study, page.purpose, page=page, form=form, **context)
-        task = task_of(study, page, fields_of(data) if data else page.draft)
+            return form_page(study, page, data, **context)
         position = Position.of(page, dict(queries.trial_purposes(participant.pk)))
-        return trial_page(request, task, position, problems=task.problems if data else [], **context)
+        return trial_page(study, page, position, data, **context)
 
 
 def _ending(request: HttpRequest, participant: Participant, page: Page | None, **context: Any) -> HttpResponse:
@@ -147,7 +147,7 @@ def _take(request: HttpRequest, participant: Participant) -> HttpResponse:
     step = data.get("step", "")
     if step == "more":
         walking.go_on(participant)
-        return redirect(participant)
+        return HttpResponseRedirect(request.path)
     number = _number(data, "trial") or None if step == "trial" else Page.NUMBERS.get(step)
     page = None if number is None else walking.shown_page(participant, number)
     # Someone who starts afresh gets new pages under the old numbers.
@@ -159,7 +159,7 @@ def _take(request: HttpRequest, participant: Participant) -> HttpResponse:
     if page and stands is None:
         walking.save_draft(participant, page, fields_of(data))
         return _render(request, participant, page, data)
-    return redirect(participant if stands else f"{participant.get_absolute_url()}?{_NOT_STORED}")
+    return HttpResponseRedirect(request.path if stands else f"{request.path}?{_NOT_STORED}")
 
 
 def _take_draft(participant: Participant, page: Page, data: QueryDict) -> bool:
@@ -169,7 +169,7 @@ def _take_draft(participant: Participant, page: Page, data: QueryDict) -> bool:
     walking.save_draft(participant, page, fields_of(data), data.getlist("cleared"))
     if "closed" in data:
         walking.note_closed(participant, page)
-    elif page.is_trial and admission.places_due(participant):
+    elif page.is_trial and page.has_places_due:
         current = walking.current_page(participant)
         return bool(current and current.pk == page.pk and not current.ending)
     return True
@@ -179,7 +179,7 @@ def _take_answer(participant: Participant, page: Page, data: QueryDict) -> bool 
     """Whether the page now has this answer. None if the form is incomplete, and can still be completed."""
     study, incomplete = participant.study, False if page.answered_at or page.ending else None
     if page.is_trial:
-        task = task_of(study, page, fields_of(data))
+        task = task_at(study, page, fields_of(data))
         return incomplete if task.problems else walking.submit(participant, page, task.answer, task.passed)
     form = FORMS[page.purpose](study, data)
     if not form.is_valid():

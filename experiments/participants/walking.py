@@ -1,16 +1,16 @@
 """A participant's way along their pages. Any step can be repeated without effect."""
 
 from collections.abc import Callable, Collection, Mapping
+from datetime import timedelta
 from typing import Any, TypeVar
 
-from django.db import transaction
 from django.utils import timezone
 
 from annotate.base import handout
 from annotate.models import Place
 from experiments.kinds.base.task import Answer
 from experiments.models import Outcome, Page, Participant, Study
-from experiments.participants import admission, queries
+from experiments.participants import admission, commits, queries
 from experiments.studies import rules
 
 Purpose = Page.Purpose
@@ -19,25 +19,27 @@ Result = TypeVar("Result")
 COMPREHENSION_TRIES = 2
 _LONGEST_VALUE = 2_000
 _LARGEST_DRAFT = 200_000  # characters
+_SEEN_PRECISION = timedelta(seconds=10)
 
 
 def current_page(participant: Participant) -> Page | None:
     """The page to show now, or the one whose `ending` stopped them. None if they have completed."""
     page = _first_open_page(participant)
-    if not page or page.ending or (page.shown_at and not (page.is_trial and admission.places_due(participant))):
+    if not page or page.ending or (page.shown_at and not (page.is_trial and page.has_places_due)):
         return page
     return _change(participant, lambda: _turn(participant))
 
 
 def shown_page(participant: Participant, number: int) -> Page | None:
-    return next(iter(queries.shown_page(participant.pk, number)), None)
+    study = participant.study
+    return next(iter(queries.shown_page(study.pool_id, participant.pk, timezone.now() + study.hold, number)), None)
 
 
 def submit(participant: Participant, page: Page, answer: Answer, passed: bool | None = None) -> bool:
     """Store a trial's answer, or the closing questions'. The first stands, so this is False if that was another."""
 
     def store() -> bool:
-        if not (stored := _reread(participant, page)) or stored.answered_at:
+        if not (stored := _reread(page)) or stored.answered_at:
             return bool(stored and (stored.answer, stored.passed) == (answer, passed))
         if stored.ending == Outcome.NO_CONSENT:
             return False
@@ -59,7 +61,7 @@ def screen(participant: Participant, page: Page, answer: Answer, is_admitted: bo
     """Like `submit`, for the screening questions."""
 
     def store() -> bool:
-        if not (stored := _reread(participant, page)) or stored.answered_at or stored.ending:
+        if not (stored := _reread(page)) or stored.answered_at or stored.ending:
             return bool(stored and stored.answer == answer)
         _store(stored, answer)
         if is_admitted:
@@ -91,17 +93,18 @@ def begin(participant: Participant, attempt: int = 0, understood: bool = True) -
 def save_draft(participant: Participant, page: Page, changed: Mapping[str, str], cleared: Collection[str] = ()) -> None:
     """Merge these fields into its draft, so that one tab cannot wipe another's. They are checked when they are read."""
     kept = {name: value[:_LONGEST_VALUE] for name, value in changed.items() if value and "\x00" not in name + value}
-    with queries.without_waiting_for_the_disk(), transaction.atomic():
-        queries.note_seen(participant.pk, timezone.now())
-        for earlier in queries.draft_of(page.pk):
-            draft = {name: value for name, value in earlier.items() if name not in cleared} | kept
-            if draft != earlier and sum(map(len, [*draft, *draft.values()])) <= _LARGEST_DRAFT:
-                queries.store_draft(page.pk, draft)
+    draft = {name: value for name, value in page.draft.items() if name not in cleared} | kept
+    with commits.unflushed():
+        if (now := timezone.now()) > participant.seen_at + _SEEN_PRECISION:
+            queries.note_seen(participant.pk, now)
+        if sum(map(len, [*draft, *draft.values()])) <= _LARGEST_DRAFT and (kept or cleared):
+            queries.patch_draft(page.pk, {name: None for name in cleared if "\x00" not in name} | kept)
 
 
 def note_opened(page: Page) -> None:
     """A first trial counts the tabs that have it open, for `note_closed`."""
-    queries.count_tab(page.pk, 1)
+    with commits.unflushed():
+        queries.count_tab(page.pk, 1)
 
 
 def note_closed(participant: Participant, page: Page) -> None:
@@ -179,23 +182,23 @@ def _change(participant: Participant, change: Callable[[], Result], needs_lock: 
     """
     if not needs_lock:
         try:
-            with transaction.atomic():
+            with commits.durable(participant, locks_pool=False):
                 queries.lock(participant)
                 return change()
         except handout.LockNeeded:
             pass
-    with handout.locked(participant.study.pool_id):
+    with commits.durable(participant, locks_pool=True):
         queries.lock(participant)
         return change()
 
 
 def _first_open_page(participant: Participant) -> Page | None:
-    return next(iter(queries.first_open_page(participant.pk)), None)
+    study = participant.study
+    return next(iter(queries.first_open_page(study.pool_id, participant.pk, timezone.now() + study.hold)), None)
 
 
-def _reread(participant: Participant, page: Page) -> Page | None:
-    stored = shown_page(participant, page.number)
-    return stored if stored and stored.pk == page.pk else None
+def _reread(page: Page) -> Page | None:
+    return next(iter(queries.page_with_place(page.pk)), None)
 
 
 def _start(participant: Participant, instructions: Page) -> None:
@@ -212,7 +215,7 @@ def _turn(participant: Participant) -> Page | None:
     """Move on to the page that they should see now."""
     page, is_closed = _first_open_page(participant), participant.study.state == Study.State.CLOSED
     if page and page.is_trial and not page.ending:
-        if not admission.keep_places(participant):
+        if page.has_places_due and not admission.keep_places(participant):
             if page.is_extra and page.place:
                 handout.forget(page.place)
             elif is_closed or page.number > 1 or not admission.write_sequence(participant):

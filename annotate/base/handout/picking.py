@@ -46,9 +46,10 @@ def hold(pool: Pool, holder: int, groups: Mapping[int, str]) -> list[Place]:
     occupy = _occupy_and_move_back if pool.spread else _occupy
     occupy(*groups)
     until = timezone.now() + pool.hold
-    return Place.objects.bulk_create(
-        Place(pool=pool, item_id=item, group=group, holder=holder, expires_at=until) for item, group in groups.items()
-    )
+    places = [
+        Place(pool_id=pool.pk, item_id=item, group=groups[item], holder=holder, expires_at=until) for item in groups
+    ]
+    return precompiled.insert_all(places)
 
 
 def _hold_new_item(pool: Pool, holder: int, after: float) -> Place | None:

@@ -42,9 +42,8 @@ def retake(pool: Pool, place: Place) -> None:
 
 def extend(pool: Pool, holder: int) -> None:
     """Hold all that someone holds for longer. It changes no quota, so it needs no lock and waits for none."""
-    held = Place.objects.filter(pool=pool, holder=holder, state=State.HELD).select_for_update(skip_locked=True)
-    with transaction.atomic():
-        Place.objects.filter(pk__in=held.values("pk")).update(expires_at=timezone.now() + pool.hold)
+    with transaction.atomic(savepoint=False):
+        _extend(pool.pk, holder, timezone.now() + pool.hold)
 
 
 def finish(place: Place) -> None:
@@ -131,6 +130,12 @@ def _move(place: Place, state: Place.State) -> bool:
 @precompiled.select
 def _overdue(pool_id: int, now: datetime) -> QuerySet[Place]:
     return Place.objects.filter(pool=pool_id, state=State.HELD, expires_at__lte=now)
+
+
+@precompiled.update
+def _extend(pool_id: int, holder: int, until: datetime) -> precompiled.Update:
+    held = Place.objects.filter(pool=pool_id, holder=holder, state=State.HELD).select_for_update(skip_locked=True)
+    return Place.objects.filter(pk__in=held.values("pk")), {"expires_at": until}
 
 
 @precompiled.update
