@@ -11,6 +11,7 @@ The function runs once, with placeholders for its arguments. So it may only hand
 whatever changes between calls, such as the time, must be an argument.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from enum import Enum
@@ -67,7 +68,7 @@ def update(build: Callable[[*Arguments], Update]) -> Callable[[*Arguments], int]
         rows, values = _with_placeholders(build, count)
         query = rows.query.chain(UpdateQuery)
         query.add_update_values(values)
-        return query.get_compiler(rows.db).as_sql()
+        return _with_constants(*query.get_compiler(rows.db).as_sql())
 
     def run(*arguments: *Arguments) -> int:
         sql, parameters = statement(len(arguments))
@@ -132,9 +133,18 @@ def _with_placeholders(build: Callable[..., Any], count: int) -> Any:
     return build(*map(_Placeholder, range(count)))
 
 
+def _with_constants(sql: str, parameters: Sequence[Any]) -> tuple[str, list[Any]]:
+    """Write the query's own plain words into it. Otherwise a plan that uses a partial index cannot be kept."""
+    words = [_adapt(each) if isinstance(each, str) and re.fullmatch("[a-z_]*", each) else None for each in parameters]
+    written = tuple("%s" if word is None else f"'{word}'" for word in words)
+    return sql.replace("%%", "%%%%") % written, [
+        each for each, word in zip(parameters, words, strict=True) if word is None
+    ]
+
+
 def _reader(rows: Any) -> Callable[[Sequence[Any]], list[Any]]:
     compiler = rows.query.get_compiler(rows.db)
-    sql, parameters = compiler.as_sql()
+    sql, parameters = _with_constants(*compiler.as_sql())
     converters = compiler.get_converters([column for column, _, _ in compiler.select[: compiler.col_count]])
     if rows._iterable_class is ModelIterable:
         shape = _model_maker(compiler, compiler.klass_info, compiler.annotation_col_map)
