@@ -10,10 +10,9 @@ from django.http import HttpRequest
 
 from experiments.design.lists import Cell, between_items
 from experiments.design.table import FILLER, PRACTICE, TEST, Table, levels_of
-from experiments.kinds import KINDS, kind_of, task_of
+from experiments.kinds import KINDS, kind_of
 from experiments.models import Outcome, Page, Stimulus, Study
-from experiments.participants.forms import FORMS
-from experiments.participants.pages import Position, end_page, plain_page, trial_page
+from experiments.participants.pages import Position, consent_page, end_page, form_page, trial_page
 from experiments.participants.preview import sample_sequence
 from experiments.phrases import speaking
 from experiments.studies.material import LARGE_TABLE, put_on_lists
@@ -113,10 +112,11 @@ def participant_page(request: HttpRequest, stored: Study, unsaved: Unsaved, name
             response = end_page(request, study, Outcome.COMPLETED, "preview", **inset)
         elif name == "trial":
             page, position = _first_test(stored, unsaved)
-            response = trial_page(request, task_of(study, page, {}), position, **inset)
+            response = trial_page(study, page, position, None, **inset)
+        elif name == "consent":
+            response = consent_page(study, "", **inset)
         else:
-            form = FORMS[name](study, None) if name in FORMS else None
-            response = plain_page(request, study, name, page=Page(purpose=name), form=form, **inset)
+            response = form_page(study, Page(purpose=name), None, **inset)
     return response.content.decode()
 
 
