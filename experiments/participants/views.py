@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_http_methods
@@ -42,7 +42,13 @@ _NOT_STORED = "not-stored"  # in the query, after an answer that did not stand
 
 
 def _public(view: View) -> View:
-    return login_not_required(csrf_exempt(never_cache(gzip_page(require_http_methods(["GET", "HEAD", "POST"])(view)))))
+    @wraps(view)
+    def uncached(request: HttpRequest, **arguments: str) -> HttpResponse:
+        response = view(request, **arguments)
+        response["Cache-Control"] = "max-age=0, no-cache, no-store, must-revalidate, private"
+        return response
+
+    return login_not_required(csrf_exempt(gzip_page(require_http_methods(["GET", "HEAD", "POST"])(uncached))))
 
 
 @_public

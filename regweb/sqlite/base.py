@@ -7,6 +7,7 @@ time, and loses its turn to later ones. `benchmarks/overhead.py` measures the di
 import pickle
 import threading
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
@@ -18,6 +19,7 @@ from django.db.backends.sqlite3 import base
 _WRITES = ("INSERT", "UPDATE", "DELETE")
 _threads_turn = threading.Lock()  # a process's threads queue here, and the first of them queues at the lock file
 _BATCH = 500
+_LONGEST_KEPT = 10_000  # characters of a query
 _KEPT_IN_MEMORY = 4 * 1024**2
 
 
@@ -35,7 +37,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def create_cursor(self, name: str | None = None) -> Any:
         if name and not self.connection.in_transaction:  # a transaction has the write lock, or only reads
             return self.connection.cursor(factory=HeldCursor)
-        return super().create_cursor(name)
+        return self.connection.cursor(factory=Cursor)
 
     def _start_transaction_under_autocommit(self) -> None:
         try:
@@ -81,6 +83,18 @@ class DatabaseWrapper(base.DatabaseWrapper):
             if self._lock_file:
                 locks.unlock(self._lock_file)
             _threads_turn.release()
+
+
+class Cursor(base.SQLiteCursorWrapper):
+    def convert_query(self, query: str, *, param_names: Any = None) -> str:
+        if param_names is None and len(query) < _LONGEST_KEPT:
+            return _with_question_marks(query)
+        return super().convert_query(query, param_names=param_names)
+
+
+@lru_cache(maxsize=256)  # Django's search for placeholders takes as long as a simple query
+def _with_question_marks(query: str) -> str:
+    return base.FORMAT_QMARK_REGEX.sub("?", query).replace("%%", "%")
 
 
 class HeldCursor(base.SQLiteCursorWrapper):
