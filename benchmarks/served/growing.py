@@ -34,7 +34,8 @@ PAGES = """
     /p/{p}/settings/ /p/{p}/delete/ /p/{p}/import/ /p/{p}/export/ /p/{p}/annotate/ /p/{p}/annotate/mine/
     /p/{p}/progress/ /p/{p}/review/ /p/{p}/review/next/ /p/{p}/review/{text}/ /p/{p}/agreement/ /p/{p}/systems/
     /p/{p}/systems/train/ /p/{p}/studies/ /p/{p}/new-study/choice/ /p/{p}/studies/{s}/ /p/{p}/studies/{s}/texts/
-    /p/{p}/studies/{s}/participants/ /p/{p}/studies/{s}/results/ /s/{s}/ /api/v1/projects/{p}/
+    /p/{p}/studies/{s}/participants/ /p/{p}/studies/{s}/results/ /p/{p}/studies/{s}/payments/
+    /p/{p}/studies/{s}/participants/?only=flagged /p/{p}/studies/{s}/datasheet/ /s/{s}/ /api/v1/projects/{p}/
     /api/v1/projects/{p}/texts/ /api/v1/projects/{p}/assignments/ /api/v1/projects/{p}/review/
     /api/v1/projects/{p}/studies/{s}/ /api/v1/projects/{p}/studies/{s}/responses/
 """
