@@ -25,7 +25,7 @@ class OfferedServer(NamedTuple):
     parallel: int  # the most requests at once in a run
 
 
-class Plan(NamedTuple):
+class PlannedRequests(NamedTuple):
     """What a run would send."""
 
     server: str
@@ -84,7 +84,7 @@ def chat_for(project: Project, url: str, model: str, parallel: int) -> Chat:
     return Chat(offered.server, _StoredReplies(project), min(parallel, offered.parallel))
 
 
-def plan_of(chat: Chat, parts: Iterable[Sequence[Request]]) -> Plan:
+def plan_of(chat: Chat, parts: Iterable[Sequence[Request]]) -> PlannedRequests:
     """Count the requests without sending any, so that a web process can call this."""
     total = new = words = 0
     example, unusable, keys = None, UnusableReplies(), set[str]()
@@ -97,10 +97,10 @@ def plan_of(chat: Chat, parts: Iterable[Sequence[Request]]) -> Plan:
                 unusable.add(request.failure_of(earlier), earlier)
         words += sum(request.word_count for request in requests)
         example = example or next(iter(requests), None)
-    return Plan(chat.server.name, total, new, words, example, unusable, keys)
+    return PlannedRequests(chat.server.name, total, new, words, example, unusable, keys)
 
 
-def forget_replies(project: Project, plan: Plan) -> str:
+def forget_replies(project: Project, plan: PlannedRequests) -> str:
     """Delete the stored replies to the plan's requests, and say how many there were."""
     stored = ChatReply.objects.filter(project=project)
     deleted = sum(stored.filter(key__in=batch).delete()[0] for batch in batches(plan.keys))

@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.utils.html import escape
 from django.utils.safestring import mark_safe
 
-from annotate.base.reports.store import Shown
+from annotate.base.reports.store import ShownReport
 from reg_core.report import FIGURE_FORMATS, TABLE_FORMATS, Cell, Column, Figure, Table, cell_parts
 from reg_core.report.layout import fits, lay_out, lay_out_panels
 
@@ -34,7 +34,7 @@ class _ShownCell(NamedTuple):
 
 
 @register.inclusion_tag("reports/report.html", takes_context=True)
-def show_report(context: template.Context, shown: Shown, downloads: Iterable[Link] = ()) -> dict[str, Any]:
+def show_report(context: template.Context, shown: ShownReport, downloads: Iterable[Link] = ()) -> dict[str, Any]:
     """The answer, the main table and the folded rest. `downloads` are the page's own, listed with the report's."""
     project = context.get("project")
     links = tuple((label, address) for label, address in downloads)
@@ -82,7 +82,7 @@ def without(notes: Sequence[str], said: Sequence[str]) -> list[str]:
 
 @lru_cache(maxsize=4)  # so that reloading a page costs next to nothing until its report changes
 def _body(key: str, content: str, project_slug: str, downloads: tuple[Link, ...]) -> str:
-    report = Shown(key, content).report
+    report = ShownReport(key, content).report
     assert report
     lead = next((figure for figure in report.figures if figure.slug == report.headline.figure), None)
     filled = (table for table in report.tables if table.rows)

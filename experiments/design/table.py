@@ -37,7 +37,7 @@ class TableFile(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Row:
+class StimulusRow:
     where: str  # such as “row 12”
     cells: dict[str, str]  # without the empty ones
 
@@ -54,10 +54,10 @@ class Row:
 
 class Table(NamedTuple):
     columns: list[str]
-    rows: list[Row]
+    rows: list[StimulusRow]
 
     @property
-    def tests(self) -> list[Row]:
+    def tests(self) -> list[StimulusRow]:
         return [row for row in self.rows if row.purpose == TEST]
 
     def records(self) -> list[dict[str, str]]:
@@ -99,7 +99,7 @@ def split_question(question: str) -> tuple[str, list[str]]:
     return " ".join(words.split()), list(dict.fromkeys(parts_of(choices)))
 
 
-def read_marks(row: Row) -> Marked:
+def read_marks(row: StimulusRow) -> Marked:
     text, marked = "", Marked("", [], [])
     for index, piece in enumerate(_MARKUP.split(row["text"])):
         if index % 2:
@@ -152,7 +152,7 @@ def check_design(table: Table, factors: Sequence[str], is_crossed: bool) -> None
         for usual, stray, *_ in spelled_alike(row[name] for row in tests):
             row = next(row for row in tests if row[name] == stray)
             raise row.error(f"the {name} is spelled both “{stray}” and “{usual}”; choose one")
-    seen: dict[tuple[str, ...], Row] = {}
+    seen: dict[tuple[str, ...], StimulusRow] = {}
     for row in tests:
         if (first := seen.setdefault((row["item"], *(row[name] for name in factors)), row)) is not row:
             raise _doubled(row, first, factors)
@@ -172,7 +172,7 @@ def _check_crossing(table: Table, factors: Sequence[str]) -> None:
             raise InputError(f"the factors make more than {MAX_CONDITIONS} conditions; is {name} really one?")
     constant = between_items([Cell(row["item"], row.cells) for row in table.tests], factors)
     varied = [name for name in factors if name not in constant]
-    items: dict[str, list[Row]] = defaultdict(list)
+    items: dict[str, list[StimulusRow]] = defaultdict(list)
     for row in table.tests:
         items[row["item"]].append(row)
     for name in varied:  # a slip in one cell would otherwise be reported as missing from every other item
@@ -186,7 +186,7 @@ def _check_crossing(table: Table, factors: Sequence[str]) -> None:
                 raise rows[0].error(f"the item “{item}” has no row for {_named(zip(varied, cell, strict=True))}")
 
 
-def _doubled(row: Row, first: Row, factors: Sequence[str]) -> InputError:
+def _doubled(row: StimulusRow, first: StimulusRow, factors: Sequence[str]) -> InputError:
     cell = f" for {_named((name, row[name]) for name in factors)}" if factors else ""
     differing = [column for column in row.cells if column not in OWN_COLUMNS and row[column] != first[column]]
     advice = f"they differ in {differing[0]}, so make that a factor or remove one" if differing else "remove one"
@@ -209,7 +209,7 @@ def _table(records: Sequence[tuple[str, Mapping[Any, Any]]]) -> Table:
         raise InputError(f"the table has more than {MAX_CHARACTERS:,} characters, which is the limit")
     if not table.tests:
         raise InputError("the table has no test rows" if records else "the table has no rows")
-    firsts: dict[str, Row] = {}
+    firsts: dict[str, StimulusRow] = {}
     systems: dict[str, str] = {}
     for row in table.rows:
         if (first := firsts.setdefault(row["item"], row)).purpose != row.purpose:
@@ -219,8 +219,8 @@ def _table(records: Sequence[tuple[str, Mapping[Any, Any]]]) -> Table:
     return table
 
 
-def _row(where: str, given: Mapping[str, Any]) -> Row:
-    row = Row(where, {})
+def _row(where: str, given: Mapping[str, Any]) -> StimulusRow:
+    row = StimulusRow(where, {})
     for column, value in given.items():
         limit = _LONGEST.get(column, MAX_COMMENT_LENGTH)
         cell = clean_string(str(value) if type(value) in (int, float) else value, f"{where}: the {column}", limit)
@@ -234,7 +234,7 @@ def _row(where: str, given: Mapping[str, Any]) -> Row:
     return row
 
 
-def _check_lists(row: Row) -> None:
+def _check_lists(row: StimulusRow) -> None:
     """The cells that name one of another cell's parts get that part's spelling."""
     for column in ("choices", "characters"):
         parts = parts_of(row[column])

@@ -14,7 +14,7 @@ from experiments.models import Judge, Study
 from experiments.studies.selectors import answer_cautions, counted_trials, study_version
 from reg_core import stats
 from reg_core.report import Caution, Column, Headline, Report, Table, signature
-from reg_core.stats.analyses.lme4 import Outcome
+from reg_core.stats.analyses.lme4 import OutcomeVariable
 from reg_core.wording import count
 
 if TYPE_CHECKING:
@@ -93,7 +93,7 @@ def judges_report(study: Study) -> Report:
     return Report("", [Table("judges", "Language models as judges", reading, columns, rows, signed_as, notes)])
 
 
-def effects_beside_people(judges: Sequence[Judge], outcome: Outcome, people: Report) -> Report:
+def effects_beside_people(judges: Sequence[Judge], outcome: OutcomeVariable, people: Report) -> Report:
     """The effects and cell means of the `people`'s report again, with each model's row under theirs."""
     import pandas as pd
 

@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from annotate.base import jobs
 from annotate.base.batching import batches
 from annotate.models import Job
-from experiments.chat import Plan, chat_for, find_server, plan_of
+from experiments.chat import PlannedRequests, chat_for, find_server, plan_of
 from experiments.judges.prompts import Prompt, judging_of, labels_and_words, prompts_for, wording_digest
 from experiments.kinds.base.material import locked_study
 from experiments.models import Judge, JudgeAnswer
@@ -24,7 +24,7 @@ _BATCH = 100  # questions
 _LONGEST_REPLY = 500  # characters kept for the export
 
 
-def plan_judging(judge: Judge) -> Plan:
+def plan_judging(judge: Judge) -> PlannedRequests:
     """What it would send. The judge may be unsaved."""
     requests = [prompt.request for prompt in prompts_for(judge, MOST_ITEMS_PLANNED)]
     return plan_of(_chat(judge), [requests])

@@ -29,46 +29,48 @@ _CRITERIA = "heds-criteria-criterion"
 _NOT_APPLICABLE = "N/A"
 
 
-class Question(NamedTuple):
+class HedsQuestion(NamedTuple):
     words: str
     key: str = ""  # the form's, if a study can answer it
     has_options: bool = False  # the answer is then an option's label, which starts with its number
 
 
-def _design(words: str, key: str) -> Question:
-    return Question(words, _DESIGN + key)
+def _design(words: str, key: str) -> HedsQuestion:
+    return HedsQuestion(words, _DESIGN + key)
 
 
-def _response(words: str, key: str, has_options: bool = False) -> Question:
-    return Question(words, f"{_CRITERIA}-response_elicitation-{key}", has_options)
+def _response(words: str, key: str, has_options: bool = False) -> HedsQuestion:
+    return HedsQuestion(words, f"{_CRITERIA}-response_elicitation-{key}", has_options)
 
 
 QUESTIONS = {
-    "1.1": Question("The paper, and which of its experiments this is"),
-    "1.2": Question("Where the resources can be found"),
-    "1.3": Question("Who completed the sheet, and whom to contact"),
-    "2": Question("The systems’ input, output, task and languages"),
+    "1.1": HedsQuestion("The paper, and which of its experiments this is"),
+    "1.2": HedsQuestion("Where the resources can be found"),
+    "1.3": HedsQuestion("Who completed the sheet, and whom to contact"),
+    "2": HedsQuestion("The systems’ input, output, task and languages"),
     "3.1.1": _design("Outputs or other items evaluated for each system", "sample-number_of_system_outputs"),
-    "3.1.2": Question("Which of the form’s sampling methods was used; 3.3.2 describes the sample"),
-    "3.1.3": Question("The statistical power of the sample"),
+    "3.1.2": HedsQuestion("Which of the form’s sampling methods was used; 3.3.2 describes the sample"),
+    "3.1.3": HedsQuestion("The statistical power of the sample"),
     "3.2.1": _design("Number of evaluators", "evaluators-number_of_evaluators"),
-    "3.2.2": Question("Whether the evaluators were experts, paid, known to the authors, or authors"),
+    "3.2.2": HedsQuestion("Whether the evaluators were experts, paid, known to the authors, or authors"),
     "3.2.3": _design("How the evaluators were recruited", "evaluators-recruitment_method"),
     "3.2.4": _design("Their training and practice", "evaluators-training_practice"),
     "3.2.5": _design("Their other characteristics", "evaluators-characteristics"),
-    "3.3.1": Question("Whether the design was preregistered"),
+    "3.3.1": HedsQuestion("Whether the design was preregistered"),
     "3.3.2": _design("How responses were collected", "experimental_design-collection_method"),
-    "3.3.3.1": Question("Which of the form’s kinds of quality assurance were used; 3.3.3.2 describes them"),
+    "3.3.3.1": HedsQuestion("Which of the form’s kinds of quality assurance were used; 3.3.3.2 describes them"),
     "3.3.3.2": _design("Quality assurance", "experimental_design-quality_assurance-description"),
-    "3.3.4.1": Question("A link to a screenshot of what evaluators saw"),
+    "3.3.4.1": HedsQuestion("A link to a screenshot of what evaluators saw"),
     "3.3.4.2": _design("What evaluators saw", "experimental_design-what_evaluators_see-description"),
-    "3.3.5–3.3.8": Question("When, how fast and where evaluators worked, and whether they could ask questions"),
-    "4.1": Question("What type of quality each criterion is, of which aspect, and against what"),
-    "4.2.1": Question("Whether each criterion is objective or subjective"),
-    "4.2.2": Question("Absolute or relative", f"{_CRITERIA}-evaluation_mode-absolute_or_relative", has_options=True),
-    "4.2.3": Question("Whether each criterion is intrinsic or extrinsic"),
+    "3.3.5–3.3.8": HedsQuestion("When, how fast and where evaluators worked, and whether they could ask questions"),
+    "4.1": HedsQuestion("What type of quality each criterion is, of which aspect, and against what"),
+    "4.2.1": HedsQuestion("Whether each criterion is objective or subjective"),
+    "4.2.2": HedsQuestion(
+        "Absolute or relative", f"{_CRITERIA}-evaluation_mode-absolute_or_relative", has_options=True
+    ),
+    "4.2.3": HedsQuestion("Whether each criterion is intrinsic or extrinsic"),
     "4.3.1.1": _response("The criterion’s name", "qc_name-participant_criterion_name"),
-    "4.3.1.2": Question("The standardised name of each criterion"),
+    "4.3.1.2": HedsQuestion("The standardised name of each criterion"),
     "4.3.2": _response("Its definition, as evaluators read it", "participant_criterion_definiiton"),  # sic
     "4.3.3": _response("Size of the scale", "size_of_scale"),
     "4.3.4": _response("Its values", "list_or_range"),
@@ -82,9 +84,9 @@ QUESTIONS = {
     "4.3.11.2": _response("Inter-annotator agreement", "inter_annotator-agreement_score"),
     "4.3.12.1": _response("How intra-annotator agreement was measured", "intra_annotator-intra_annotator_agreement"),
     "4.3.12.2": _response("Intra-annotator agreement", "intra_annotator-intra_annotator_agreement_score"),
-    "5.1": Question("Which ethics committee approved the study"),
-    "5.2–5.3": Question("Whether the texts or the responses hold personal data, or special category data"),
-    "5.4": Question("Any impact assessment"),
+    "5.1": HedsQuestion("Which ethics committee approved the study"),
+    "5.2–5.3": HedsQuestion("Whether the texts or the responses hold personal data, or special category data"),
+    "5.4": HedsQuestion("Any impact assessment"),
 }
 
 Answers = dict[str, str]  # by the question's number

@@ -27,7 +27,7 @@ from experiments.studies.wording import as_shown
 from reg_core.errors import InputError
 from reg_core.formats import stream_texts
 from reg_core.report import BundleFile, Headline, Report
-from reg_core.stats.analyses.lme4 import Outcome
+from reg_core.stats.analyses.lme4 import OutcomeVariable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -98,13 +98,13 @@ class StudySource(Source):
     def _counted(self) -> "pd.DataFrame":
         return self.analysis.frame(chain(responses_of(counted_trials(self.study)), self.analysis.unasked()))
 
-    def _outcomes(self) -> list[Outcome]:
+    def _outcomes(self) -> list[OutcomeVariable]:
         """The one that leads, and then any other scales."""
         offered = self.analysis.all_outcomes()
         chosen = offered[self._outcome : self._outcome + 1]
         return chosen + [each for each in offered if each.points and each not in chosen]
 
-    def _with_effects(self, results: Report, answers: "pd.DataFrame", outcomes: list[Outcome]) -> Report:
+    def _with_effects(self, results: Report, answers: "pd.DataFrame", outcomes: list[OutcomeVariable]) -> Report:
         first, *others = outcomes
         try:
             effects = self.analysis.effects(answers, first)

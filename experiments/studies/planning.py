@@ -198,7 +198,7 @@ def _minutes(words: float, decisions: float) -> float:
 
 
 @dataclass(frozen=True)
-class Progress:
+class StudyProgress:
     places: int
     counted: int
     held: int
@@ -211,7 +211,7 @@ class Progress:
     median_minutes: float | None  # from consent to completion
 
 
-def progress_of(study: Study) -> Progress:
+def progress_of(study: Study) -> StudyProgress:
     now = timezone.now()
     unfinished, recent = Q(outcome=""), Q(seen_at__gt=now - study.hold)
     has_completed = Q(outcome=Outcome.COMPLETED)
@@ -232,7 +232,7 @@ def progress_of(study: Study) -> Progress:
         study.participants.with_outcome().filter(has_completed).order_by("seconds").values_list("seconds", flat=True)
     )
     middle = [each for each in times[max(completed - 1, 0) // 2 : completed // 2 + 1] if each is not None]
-    return Progress(
+    return StudyProgress(
         places=study.pool.items.aggregate(places=Sum("quota"))["places"],
         median_minutes=sum(middle) / len(middle) / 60 if middle else None,
         **people,

@@ -11,7 +11,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator
 from rest_framework import serializers
 
-from experiments.design.table import MAX_FACTORS, OWN_COLUMNS, Row, Table, find_column, read_table
+from experiments.design.table import MAX_FACTORS, OWN_COLUMNS, StimulusRow, Table, find_column, read_table
 from experiments.kinds import KINDS, kind_of
 from experiments.kinds.base.questions import Comprehension, Questions, Screening
 from experiments.kinds.base.settings import Lines, Setting, SettingError
@@ -43,7 +43,7 @@ _TOML_TEXT = re.compile(
 )
 
 
-class Sample(Setting[str]):
+class SampleSetting(Setting[str]):
     def clean(self, value: Any) -> str:
         sample = super().clean(value)
         size = re.fullmatch(r"([0-9]+)|([0-9]+(?:\.[0-9]+)?) ?%", sample)
@@ -52,14 +52,14 @@ class Sample(Setting[str]):
         return sample
 
 
-class Factors(Lines):
+class FactorsSetting(Lines):
     def clean(self, value: Any) -> list[str]:
         if len(factors := self.clean_lines(value)) > MAX_FACTORS:
             raise SettingError(self.key, f"name up to {MAX_FACTORS}")
         return factors
 
 
-class Participants(Setting[int]):
+class ParticipantsSetting(Setting[int]):
     """The builder shows 0 as an empty field."""
 
     def to_form(self, value: int) -> int | None:
@@ -69,7 +69,7 @@ class Participants(Setting[int]):
         return value or 0
 
 
-class Ending(Setting[str]):
+class EndingSetting(Setting[str]):
     def clean(self, value: Any) -> str:
         if not re.fullmatch(r"[\w-]*", ending := super().clean(value)):
             try:
@@ -97,12 +97,12 @@ class PrimaryComparison(Setting[dict[str, Any]]):
 
 _DECLARED_AS: dict[str, type[Setting[Any]]] = {
     **dict.fromkeys(["texts", "between", "exclude_studies"], Lines),
-    **dict.fromkeys(ENDINGS, Ending),
+    **dict.fromkeys(ENDINGS, EndingSetting),
     "language": Language,
     "phrases": Phrases,
-    "sample": Sample,
-    "factors": Factors,
-    "wanted_participants": Participants,
+    "sample": SampleSetting,
+    "factors": FactorsSetting,
+    "wanted_participants": ParticipantsSetting,
     "questions": Questions,
     "screening": Screening,
     "comprehension_question": Comprehension,
@@ -125,7 +125,7 @@ PHRASES = cast(Phrases, COMMON["phrases"])
 
 def table_of(study: Study) -> Table | None:
     rows = study.table_rows.order_by("pk").values_list("where", "cells") if study.has_table else ()
-    return Table(study.columns, [Row(*row) for row in rows]) if rows else None
+    return Table(study.columns, [StimulusRow(*row) for row in rows]) if rows else None
 
 
 def declared_for(study: Study) -> dict[str, Setting[Any]]:

@@ -11,7 +11,7 @@ from experiments.phrases import speaking
 Words = TypeVar("Words")
 
 
-class Shown(NamedTuple):
+class SeenWording(NamedTuple):
     """One version, and the ids of those who saw it: on the consent form, or on any later page."""
 
     study: Study  # as it read then
@@ -21,7 +21,7 @@ class Shown(NamedTuple):
     answerers: set[int]  # of trials
 
 
-def versions_shown(study: Study) -> list[Shown]:
+def versions_shown(study: Study) -> list[SeenWording]:
     """Oldest first. A version that nobody saw is left out."""
     seen: dict[Any, tuple[set[int], set[int], set[int]]] = defaultdict(lambda: (set(), set(), set()))
     for who, number in study.participants.values_list("pk", "wording"):
@@ -33,7 +33,7 @@ def versions_shown(study: Study) -> list[Shown]:
         seen[version][1].add(who)
         if purpose in Page.TRIALS:
             seen[version][2].add(who)
-    return [Shown(study.worded(number), number, *seen[number]) for number in sorted(seen)]
+    return [SeenWording(study.worded(number), number, *seen[number]) for number in sorted(seen)]
 
 
 def as_shown(study: Study) -> Study:
@@ -46,7 +46,7 @@ def as_shown(study: Study) -> Study:
 def variants(study: Study, words: Callable[[Study], Words], among: str = "answerers") -> list[tuple[Words, int]]:
     """Each distinct value of `words`, in their language, over the versions shown, and how many people met it.
 
-    `among` is a field of `Shown`. Where nobody has come, or there is only one version, the number is 0.
+    `among` is a field of `SeenWording`. Where nobody has come, or there is only one version, the number is 0.
     """
     shown = [each for each in versions_shown(study) if getattr(each, among)] if study.wording > 1 else []
     found: dict[str, tuple[Words, set[int]]] = {}

@@ -1,6 +1,6 @@
 """Systems' versions of a project's texts. Studies get them here, and so never import `experiments.systems`."""
 
-from experiments.versions.passages import Version, version_of
+from experiments.versions.passages import version_of
 from experiments.versions.sources import (
     ORIGINAL,
     NothingToLearnFrom,
@@ -15,7 +15,6 @@ __all__ = [
     "NothingToLearnFrom",
     "StudySystems",
     "UnknownSystem",
-    "Version",
     "offered_systems",
     "trained_caution",
     "version_of",

@@ -8,12 +8,12 @@ from reg_core.realise import realise
 from reg_core.slots import examples_of, gaps
 
 
-class Version(NamedTuple):
+class WrittenPassage(NamedTuple):
     passage: str
     spans: list[tuple[int, int]]  # one for each outermost mention; a non-realised reference has no width
 
 
-def version_of(text: Text, expressions: Sequence[str], only: int | None = None) -> Version:
+def version_of(text: Text, expressions: Sequence[str], only: int | None = None) -> WrittenPassage:
     """With `only`, just the slot of that index gets the system's expression, and the others keep the corpus's.
 
     The original goes through here too, so that neither spacing nor capitals can mark it out.
@@ -28,7 +28,7 @@ def version_of(text: Text, expressions: Sequence[str], only: int | None = None) 
     def moved(offset: int) -> int:
         return min(max(offset - cut, 0), len(passage))
 
-    return Version(passage, [(moved(span.start), moved(span.end)) for span in spans])
+    return WrittenPassage(passage, [(moved(span.start), moved(span.end)) for span in spans])
 
 
 def originals(text: Text) -> list[str]:

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 from annotate.base.access import researched_project, signed_in
 from annotate.base.downloads import download
 from annotate.base.reports.sources import Source, find_source
-from annotate.base.reports.store import Shown, fresh_report, write_zip
+from annotate.base.reports.store import ShownReport, fresh_report, write_zip
 from annotate.models import StoredReport
 from reg_core.errors import InputError
 from reg_core.report import FIGURE_FORMATS, TABLE_FORMATS, Figure, Report, Table, render
@@ -50,7 +50,7 @@ def report_bundle(request: HttpRequest, key: str) -> HttpResponseBase:
 
 def _visible_report(user: User, key: str) -> Report:
     uploaded = StoredReport.objects.filter(key=key, user=user).first()
-    return (uploaded and Shown(key, uploaded.content).report) or fresh_report(visible_source(user, key))
+    return (uploaded and ShownReport(key, uploaded.content).report) or fresh_report(visible_source(user, key))
 
 
 def _file_name(key: str, part: str, extension: str) -> str:

@@ -31,7 +31,7 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Shown:
+class ShownReport:
     """The latest report as JSON, if there is one yet, and the job that is building a newer one, if any."""
 
     key: str
@@ -44,12 +44,12 @@ class Shown:
         return _read(self.content) if self.content else None
 
 
-def current_report(source: Source) -> Shown:
+def current_report(source: Source) -> ShownReport:
     """For a page: it may be an earlier report, which `is_current` then says."""
     return _shown(source, is_busy=source.is_busy())
 
 
-def current_or_building(source: Source) -> Shown:
+def current_or_building(source: Source) -> ShownReport:
     """For a script: the report as the data is now, or else a job."""
     return _shown(source, is_busy=False)
 
@@ -81,31 +81,31 @@ def refresh_report(attempt: jobs.Attempt, key: str) -> jobs.Outcome:
     return jobs.Outcome("The tables are up to date.")
 
 
-def _shown(source: Source, is_busy: bool) -> Shown:
+def _shown(source: Source, is_busy: bool) -> ShownReport:
     stored = _stored(source)
     if stored and stored.version == _version(source):
-        return Shown(source.key, stored.content)
+        return ShownReport(source.key, stored.content)
     if is_busy or source.size() > INLINE_SIZE:
         with _if_writable():
             return _by_a_worker(source, stored, BUSY_PAUSE if is_busy else timedelta(0))
-    return Shown(source.key, _fresh_content(source))
+    return ShownReport(source.key, _fresh_content(source))
 
 
-def _by_a_worker(source: Source, stored: StoredReport | None, pause: timedelta) -> Shown:
+def _by_a_worker(source: Source, stored: StoredReport | None, pause: timedelta) -> ShownReport:
     stored = stored or StoredReport.objects.get_or_create(key=source.key, defaults={"project": source.project})[0]
     last = stored.job
     if last and last.state != Job.State.DONE:
         # A job that failed waits for its Retry button: starting another at each reload would only fail again.
         jobs.fail_abandoned()
-        return Shown(source.key, stored.content, is_current=False, job=last)
+        return ShownReport(source.key, stored.content, is_current=False, job=last)
     if last and last.heartbeat and timezone.now() < last.heartbeat + pause:
-        return Shown(source.key, stored.content, is_current=False)
+        return ShownReport(source.key, stored.content, is_current=False)
     job = jobs.start(refresh_report, f"Tables of {source.key}", source.project, None, key=source.key)
     StoredReport.objects.filter(pk=stored.pk).update(job=job)
     stored = _stored(source) or stored
     if stored.version == _version(source):
-        return Shown(source.key, stored.content)
-    return Shown(source.key, stored.content, is_current=False, job=job)
+        return ShownReport(source.key, stored.content)
+    return ShownReport(source.key, stored.content, is_current=False, job=job)
 
 
 def _fresh_content(source: Source) -> str:

@@ -13,7 +13,7 @@ from annotate.models import Job, StoredReport
 from reg_core.stats.analyses.files import FILE_ANALYSES
 
 
-class Analysis(NamedTuple):
+class OwnAnalysis(NamedTuple):
     key: str  # its kind, and the id of its job
     title: str
     job: Job | None  # None if that is gone
@@ -23,12 +23,12 @@ class Analysis(NamedTuple):
         return not self.job or self.job.state == Job.State.DONE
 
 
-def analyses_of(user: User) -> list[Analysis]:
+def analyses_of(user: User) -> list[OwnAnalysis]:
     """The newest first, with those that failed or are under way."""
     own_jobs = jobs.jobs_of(analyse_upload).filter(user=user).order_by("-pk")
-    analyses = {_key(job): Analysis(_key(job), job.label, job) for job in own_jobs}
+    analyses = {_key(job): OwnAnalysis(_key(job), job.label, job) for job in own_jobs}
     for key in StoredReport.objects.filter(user=user).order_by("-pk").values_list("key", flat=True):
-        analyses.setdefault(key, Analysis(key, FILE_ANALYSES[key.partition(":")[0]].title, None))
+        analyses.setdefault(key, OwnAnalysis(key, FILE_ANALYSES[key.partition(":")[0]].title, None))
     return list(analyses.values())
 
 

@@ -7,7 +7,7 @@ from annotate.base.access import require_researcher, signed_in
 from annotate.base.forms import posted
 from annotate.base.once import once
 from annotate.base.reports.forms import AnswersForm
-from annotate.base.reports.store import Shown
+from annotate.base.reports.store import ShownReport
 from annotate.base.reports.uploads import analyse_upload, analyses_of, delete_analysis
 from annotate.base.storage import store_uploads
 from annotate.models import StoredReport
@@ -44,4 +44,4 @@ def analysis(request: HttpRequest, key: str) -> HttpResponse:
     user = signed_in(request)
     stored = get_object_or_404(StoredReport, key=key, user=user)
     title = next((each.title for each in analyses_of(user) if each.key == key), "")
-    return render(request, "reports/analysis.html", {"shown": Shown(key, stored.content), "title": title})
+    return render(request, "reports/analysis.html", {"shown": ShownReport(key, stored.content), "title": title})

@@ -20,7 +20,7 @@ from experiments.models import Page, Stimulus, StudyText
 from reg_core.corpus import Text
 from reg_core.errors import InputError
 from reg_core.report import Primary, Report
-from reg_core.stats.analyses.lme4 import Outcome
+from reg_core.stats.analyses.lme4 import OutcomeVariable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -114,7 +114,7 @@ class Analysis(ABC, Generic[K]):
         """What it measures, for the datasheet. With none, the datasheet leaves those questions open."""
         return []
 
-    def outcomes(self) -> list[Outcome]:
+    def outcomes(self) -> list[OutcomeVariable]:
         """What factors may have an effect on. Results begins with the first."""
         return []
 
@@ -131,14 +131,14 @@ class Analysis(ABC, Generic[K]):
     def power_for_systems(self) -> Power | None:
         return None
 
-    def typical_variation(self, outcome: Outcome) -> Variation:
+    def typical_variation(self, outcome: OutcomeVariable) -> Variation:
         """What the plan assumes without a pilot."""
         from reg_core.stats.power import Spread
 
         basis = "The share is taken to lie near 50%, where differences are hardest to detect."
         return Variation(outcome, Spread.of_share(), basis)
 
-    def variation(self, outcome: Outcome) -> Variation:
+    def variation(self, outcome: OutcomeVariable) -> Variation:
         typical, pilot = self.typical_variation(outcome), self.kind.pilot
         try:
             basis = f"Answers are taken to vary as in the pilot “{pilot}”."
@@ -146,7 +146,7 @@ class Analysis(ABC, Generic[K]):
         except InputError as error:
             return typical._replace(basis=f"The pilot was not used: {error}. {typical.basis}")
 
-    def _pilot_spread(self, wanted: Outcome) -> "Spread":
+    def _pilot_spread(self, wanted: OutcomeVariable) -> "Spread":
         from reg_core.stats.power import pilot_spread
 
         pilot, answers = self._pilot
@@ -168,7 +168,7 @@ class Analysis(ABC, Generic[K]):
         counted = Page.objects.filter(place__pool=study.pool_id, place__state=Place.State.COUNTED, purpose=TEST)
         return pilot, pilot.frame(responses_of(counted))
 
-    def all_outcomes(self) -> list[Outcome]:
+    def all_outcomes(self) -> list[OutcomeVariable]:
         """For a study with factors: its own and the answers to the items' questions, any primary one first."""
         if not self.factors:
             return []
@@ -181,7 +181,7 @@ class Analysis(ABC, Generic[K]):
         planned = self.primary and self.primary.measure
         return sorted(own + [each._replace(where=once) for each in asked], key=lambda each: each.name != planned)
 
-    def effects(self, answers: "pd.DataFrame", outcome: Outcome) -> Report:
+    def effects(self, answers: "pd.DataFrame", outcome: OutcomeVariable) -> Report:
         """From a `frame` of answers to test items."""
         primary = self.primary
         if primary and not primary.measure:

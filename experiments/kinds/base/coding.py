@@ -21,7 +21,7 @@ from experiments.models import Coding, Stimulus, TypedAnswer
 from experiments.models.design import number_field
 from reg_core.corpus import ANSWER_FORMS
 from reg_core.formats.spreadsheet import column_key
-from reg_core.stats.analyses.lme4 import Outcome
+from reg_core.stats.analyses.lme4 import OutcomeVariable
 
 OFF, SHOWN, CODER = "off", "shown", "coder"
 _USES_OF_THE_RULE = {
@@ -206,7 +206,7 @@ class CodedAnalysis(Analysis[C]):
         """Whether any answer may be handed out."""
         return True
 
-    def added_outcomes(self) -> Iterator[Outcome]:
+    def added_outcomes(self) -> Iterator[OutcomeVariable]:
         for code, column in zip(self.added_codes, self.added_columns, strict=True):
             yield from shares_of(column, {label: f"“{label}” as the {code.name}" for label in code.labels})
 

@@ -13,29 +13,29 @@ class Stretch(NamedTuple):
     marked: bool = False
 
 
-class Shown(NamedTuple):
+class ShownVersion(NamedTuple):
     stretches: Sequence[Stretch]
     language: str  # empty where the page's own holds
     direction: str
 
 
-class Source(NamedTuple):
+class ShownSource(NamedTuple):
     text: str
     triples: list[list[str]]  # empty unless the whole source is triples
 
 
-def shown(version: Version, marked: Iterable[Sequence[int]] = ()) -> Shown:
+def shown(version: Version, marked: Iterable[Sequence[int]] = ()) -> ShownVersion:
     """`marked` holds the spans to highlight, in reading order."""
     passage, stretches, position = version["passage"], [], 0
     for start, end in marked:
         stretches += [Stretch(passage[position:start]), Stretch(passage[start:end], marked=True)]
         position = end
-    return Shown([*stretches, Stretch(passage[position:])], version.get("language", ""), direction_of(passage))
+    return ShownVersion([*stretches, Stretch(passage[position:])], version.get("language", ""), direction_of(passage))
 
 
-def sources_of(versions: Iterable[Version]) -> list[Source]:
+def sources_of(versions: Iterable[Version]) -> list[ShownSource]:
     """Each source once, in an order that does not tell whose it is."""
-    return [Source(source, _triples(source)) for source in sorted({each["source"] for each in versions}) if source]
+    return [ShownSource(source, _triples(source)) for source in sorted({each["source"] for each in versions}) if source]
 
 
 def _triples(source: str) -> list[list[str]]:

@@ -10,7 +10,7 @@ from experiments.design.table import TEST
 from experiments.kinds.base.kind import Kind
 from reg_core import stats
 from reg_core.report import Primary, Report
-from reg_core.stats.analyses.lme4 import Outcome, lme4_script
+from reg_core.stats.analyses.lme4 import OutcomeVariable, lme4_script
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,7 +42,7 @@ class Factors:
     def between_items(self) -> list[str]:
         return between_items(self.cells, self.names)
 
-    def report(self, answers: "pd.DataFrame", outcome: Outcome, primary: Primary | None) -> Report:
+    def report(self, answers: "pd.DataFrame", outcome: OutcomeVariable, primary: Primary | None) -> Report:
         return stats.effects_report(
             rows_of(answers, outcome),
             outcome.column,
@@ -55,11 +55,11 @@ class Factors:
             data=self.study.slug,
         )
 
-    def script(self, answers: "pd.DataFrame", outcomes: list[Outcome]) -> str:
+    def script(self, answers: "pd.DataFrame", outcomes: list[OutcomeVariable]) -> str:
         return lme4_script(rows_of(answers, outcomes[0]), self.levels, outcomes)
 
 
-def rows_of(answers: "pd.DataFrame", outcome: Outcome) -> "pd.DataFrame":
+def rows_of(answers: "pd.DataFrame", outcome: OutcomeVariable) -> "pd.DataFrame":
     """The counted answers that hold the outcome."""
     for column, value in {"status": "counted", **outcome.where}.items():
         answers = answers[answers[column].astype(str) == value]
@@ -73,6 +73,6 @@ def recurring(offered: Iterable[tuple[str, str]]) -> list[str]:
     return [answer for answer, times in uses.most_common(_MOST_ANSWERS) if 2 * times >= items]
 
 
-def shares_of(column: str, names: Mapping[str, str], missing: Iterable[str] = ()) -> list[Outcome]:
+def shares_of(column: str, names: Mapping[str, str], missing: Iterable[str] = ()) -> list[OutcomeVariable]:
     """An outcome for each value of the column, which `names` puts in words that follow “the share of”."""
-    return [Outcome(name, column, (value,), tuple(missing)) for value, name in names.items()]
+    return [OutcomeVariable(name, column, (value,), tuple(missing)) for value, name in names.items()]

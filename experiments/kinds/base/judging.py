@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Generic, NamedTuple
 
-from experiments.kinds.base.display import Shown, Source
+from experiments.kinds.base.display import ShownSource, ShownVersion
 from experiments.kinds.base.task import Answer, K
 from experiments.models import Stimulus
 from experiments.phrases import say
@@ -54,10 +54,10 @@ class Judging(ABC, Generic[K]):
         """A page's replies, by position, as a participant's answer. A position that has none may get any."""
 
 
-def as_markdown(passage: Shown) -> str:
+def as_markdown(passage: ShownVersion) -> str:
     """What the page highlights is in bold."""
     return "".join(f"**{each.text or '___'}**" if each.marked else each.text for each in passage.stretches)
 
 
-def source_paragraphs(sources: Sequence[Source]) -> list[str]:
+def source_paragraphs(sources: Sequence[ShownSource]) -> list[str]:
     return [f"{say('Source')}:\n{source.text}" for source in sources]

@@ -14,7 +14,7 @@ from django.utils.translation import gettext_noop
 from annotate.corpus.selectors import gold_documents
 from annotate.models import Document, Place
 from experiments.design.sampling import Candidate
-from experiments.design.table import SYSTEM, TEST, Row, Table, check_design, levels_of, read_marks
+from experiments.design.table import SYSTEM, TEST, StimulusRow, Table, check_design, levels_of, read_marks
 from experiments.kinds.base.material import Material
 from experiments.kinds.base.sampling import ALL, SCOPES, draw_documents, draw_ids, has_entities, narrowed
 from experiments.kinds.base.settings import Section, Setting, SettingError
@@ -168,7 +168,7 @@ class Kind(ABC):
     def draw_corpus(self, material: Material) -> None: ...
 
     @abstractmethod
-    def from_row(self, row: Row) -> Stimulus:
+    def from_row(self, row: StimulusRow) -> Stimulus:
         """What the row shows. The caller adds its text, label, condition and cells."""
 
     def is_asked(self, stimulus: Stimulus) -> bool:
@@ -221,7 +221,7 @@ class Kind(ABC):
         check_design(table, self.factors, is_crossed=self.study.has_lists)
         levels = levels_of(table, self.factors)
         rank = {(name, level): index for name in levels for index, level in enumerate(levels[name])}
-        items: dict[str, list[Row]] = defaultdict(list)
+        items: dict[str, list[StimulusRow]] = defaultdict(list)
         for row in table.rows:
             items[row["item"]].append(row)
         made, tests = {}, []
@@ -243,7 +243,7 @@ class Kind(ABC):
                 material.texts.append(stimuli[0].text)
                 material.stimuli += stimuli
 
-    def table_stimuli(self, sampled: StudyText, rows: Sequence[Row]) -> Iterable[Stimulus]:
+    def table_stimuli(self, sampled: StudyText, rows: Sequence[StimulusRow]) -> Iterable[Stimulus]:
         """From the rows of one item."""
         for row in rows:
             stimulus = self.from_row(row)
@@ -253,5 +253,5 @@ class Kind(ABC):
             stimulus.cells = {column: cell for column, cell in row.cells.items() if column not in self.held_columns}
             yield stimulus
 
-    def condition_of(self, row: Row) -> str:
+    def condition_of(self, row: StimulusRow) -> str:
         return ", ".join(row[name] for name in self.trial_factors) if row.purpose == TEST else ""

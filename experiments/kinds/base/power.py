@@ -10,7 +10,7 @@ from django.db.models import Count
 from experiments.design.table import TEST
 from experiments.kinds.base.effects import Factors
 from experiments.models import Study
-from reg_core.stats.analyses.lme4 import Outcome
+from reg_core.stats.analyses.lme4 import OutcomeVariable
 from reg_core.stats.proposals import Size
 from reg_core.wording import in_prose
 
@@ -23,7 +23,7 @@ TOO_SMALL = "**The study is too small to detect a likely difference at 80% power
 class Variation(NamedTuple):
     """How an outcome is taken to vary, and a sentence on why."""
 
-    outcome: Outcome
+    outcome: OutcomeVariable
     spread: "Spread"
     basis: str
 

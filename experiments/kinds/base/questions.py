@@ -13,7 +13,7 @@ from experiments.kinds.base.settings import Lines, Setting, SettingError, Value
 _MAX_QUESTIONS = 50
 _SPARE_ROWS = 10
 
-Row = dict[str, str]  # one question as it is typed, by part
+TypedQuestion = dict[str, str]  # one question as it is typed, by part
 
 
 class Part(NamedTuple):
@@ -30,12 +30,12 @@ class QuestionsEditor(forms.Widget):
         super().__init__()
         self.parts, self.most = parts, most
 
-    def get_context(self, name: str, value: list[Row], attrs: dict[str, Any] | None) -> dict[str, Any]:
+    def get_context(self, name: str, value: list[TypedQuestion], attrs: dict[str, Any] | None) -> dict[str, Any]:
         typed = [*value, *[{}] * _SPARE_ROWS][: self.most]
         rows = [[(part, row.get(part.name, "")) for part in self.parts] for row in typed]
         return super().get_context(name, None, attrs) | {"rows": rows}
 
-    def value_from_datadict(self, data: Mapping[str, Any], files: Any, name: str) -> list[Row]:
+    def value_from_datadict(self, data: Mapping[str, Any], files: Any, name: str) -> list[TypedQuestion]:
         rows = (
             {part.name: "\n".join(_lines(data.get(f"{name}-{index}-{part.name}", ""))) for part in self.parts}
             for index in range(self.most)
@@ -46,7 +46,7 @@ class QuestionsEditor(forms.Widget):
 class RowsAsLoaded(forms.HiddenInput):
     """The rows as the page first showed them. The builder compares with these to save only what changed."""
 
-    def format_value(self, value: list[Row] | str) -> str:
+    def format_value(self, value: list[TypedQuestion] | str) -> str:
         return value if isinstance(value, str) else json.dumps(value)
 
 
@@ -66,7 +66,7 @@ class InRows(Setting[Value]):
         label, hint = self.field.verbose_name, self.field.help_text
         return QuestionsField(label=label, help_text=hint, required=False, widget=editor)
 
-    def with_bars(self, row: Row) -> str:
+    def with_bars(self, row: TypedQuestion) -> str:
         """As a study file writes it."""
         if any("|" in typed for typed in row.values()):
             raise SettingError(self.key, "leave out the sign |, and give each answer a line of its own")
@@ -89,11 +89,11 @@ class Questions(InRows[list[str]], Lines):
             raise SettingError(self.key, "some choices have no question")
         return questions
 
-    def to_form(self, value: list[str]) -> list[Row]:
+    def to_form(self, value: list[str]) -> list[TypedQuestion]:
         first, second = (part.name for part in self.parts)
         return [{first: words, second: "\n".join(choices)} for words, choices in map(split_question, value)]
 
-    def from_form(self, value: list[Row]) -> list[str]:
+    def from_form(self, value: list[TypedQuestion]) -> list[str]:
         return list(map(self.with_bars, value))
 
 
@@ -113,11 +113,11 @@ class Comprehension(InRows[str]):
             raise SettingError(self.key, "write it as Question | the right answer | a wrong one")
         return question
 
-    def to_form(self, value: str) -> list[Row]:
+    def to_form(self, value: str) -> list[TypedQuestion]:
         question, answers = split_question(value)
         return [{"question": question, "right": "".join(answers[:1]), "wrong": "\n".join(answers[1:])}]
 
-    def from_form(self, value: list[Row]) -> str:
+    def from_form(self, value: list[TypedQuestion]) -> str:
         if value and not (all(value[0].values()) and value[0]["right"] != value[0]["wrong"]):
             raise SettingError(self.key, "give the question, its right answer and at least one wrong one")
         return "".join(map(self.with_bars, value))
@@ -143,13 +143,13 @@ class Screening(InRows[list[dict[str, Any]]]):
     def api_field(self, **options: Any) -> ScreeningSerializer:
         return ScreeningSerializer(many=True, **options)
 
-    def to_form(self, value: list[dict[str, Any]]) -> list[Row]:
+    def to_form(self, value: list[dict[str, Any]]) -> list[TypedQuestion]:
         return [
             {"question": each["question"], "choices": "\n".join(each["choices"]), "admit": "\n".join(each["admit"])}
             for each in value
         ]
 
-    def from_form(self, value: list[Row]) -> list[dict[str, Any]]:
+    def from_form(self, value: list[TypedQuestion]) -> list[dict[str, Any]]:
         return [{**row, "choices": _lines(row["choices"]), "admit": _lines(row["admit"])} for row in value]
 
     def _question(self, entry: object) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 
 from annotate.base.batching import batches
 from annotate.models import Document
-from experiments.design.table import TEST, Row
+from experiments.design.table import TEST, StimulusRow
 from experiments.kinds.base.analysis import Analysis, counted_on, responses_of
 from experiments.kinds.base.kind import Kind
 from experiments.kinds.base.material import Material, study_text
@@ -44,7 +44,7 @@ class SlotsKind(Kind):
     def decisions(self) -> float:
         return self.study.sampled.aggregate(mean=Avg("slots"))["mean"] or 0
 
-    def with_own_text(self, row: Row, body: str, marks: list[dict[str, Any]], **more: Any) -> Stimulus:
+    def with_own_text(self, row: StimulusRow, body: str, marks: list[dict[str, Any]], **more: Any) -> Stimulus:
         record = {"id": row["item"], "title": row["item"], "body": body, "language": self.study.language}
         try:
             text = read_text(record | {"mentions": marks} | more)
@@ -52,7 +52,7 @@ class SlotsKind(Kind):
             raise row.error(str(error)) from None
         return Stimulus(record=text_record(text))
 
-    def table_stimuli(self, sampled: StudyText, rows: Sequence[Row]) -> Iterator[Stimulus]:
+    def table_stimuli(self, sampled: StudyText, rows: Sequence[StimulusRow]) -> Iterator[Stimulus]:
         for stimulus in super().table_stimuli(sampled, rows):
             sampled.slots = max(sampled.slots, len(stimulus.frozen.mentions))
             yield stimulus

@@ -11,7 +11,7 @@ from django.db import models
 from django.db.models import QuerySet
 
 from annotate.models import Document
-from experiments.design.table import SYSTEM, TEST, Row, Table, read_marks
+from experiments.design.table import SYSTEM, TEST, StimulusRow, Table, read_marks
 from experiments.kinds.base.kind import Kind
 from experiments.kinds.base.material import Material, study_text
 from experiments.kinds.base.sampling import ALL, draw_documents, slots_in_scope
@@ -144,7 +144,9 @@ class SystemsKind(Kind):
     def draw_table(self, table: Table, material: Material) -> None:
         # Tables often give an item's source on one row only. Every version gets it, so that none stands out.
         sources = {row["item"]: {"source": row["source"]} for row in reversed(table.rows) if row["source"]}
-        table = table._replace(rows=[Row(row.where, sources.get(row["item"], {}) | row.cells) for row in table.rows])
+        table = table._replace(
+            rows=[StimulusRow(row.where, sources.get(row["item"], {}) | row.cells) for row in table.rows]
+        )
         offered = list(dict.fromkeys(map(self.system_of, table.tests)))
         self.systems = offered if self.study.has_lists else self.systems or offered
         if unknown := [name for name in self.systems if name not in offered]:
@@ -157,19 +159,19 @@ class SystemsKind(Kind):
     def held_columns(self) -> set[str]:
         return super().held_columns | {SYSTEM}.difference(self.study.factors)
 
-    def system_of(self, row: Row) -> str:
+    def system_of(self, row: StimulusRow) -> str:
         return row[SYSTEM] or self.condition_of(row) or (_ONLY_SYSTEM if row.purpose == TEST else "")
 
-    def table_stimuli(self, sampled: StudyText, rows: Sequence[Row]) -> Iterable[Stimulus]:
+    def table_stimuli(self, sampled: StudyText, rows: Sequence[StimulusRow]) -> Iterable[Stimulus]:
         return super().table_stimuli(sampled, self.wanted(rows))
 
-    def wanted(self, rows: Sequence[Row]) -> list[Row]:
+    def wanted(self, rows: Sequence[StimulusRow]) -> list[StimulusRow]:
         return [row for row in rows if row.purpose != TEST or self.system_of(row) in self.systems]
 
-    def from_row(self, row: Row) -> Stimulus:
+    def from_row(self, row: StimulusRow) -> Stimulus:
         return Stimulus(versions=[self.row_version(row, self.system_of(row))])
 
-    def row_version(self, row: Row, system: str) -> Version:
+    def row_version(self, row: StimulusRow, system: str) -> Version:
         marked = read_marks(row)
         if several := next((options for options in marked.options if len(options) > 1), None):
             raise row.error(f"“[[{'|'.join(several)[:60]}]]” is a drop-down, which only a choice study has")
@@ -231,10 +233,10 @@ class ComparingKind(SystemsKind):
     def held_columns(self) -> set[str]:
         return super().held_columns | {self.compared}
 
-    def system_of(self, row: Row) -> str:
+    def system_of(self, row: StimulusRow) -> str:
         return row[self.compared]
 
-    def table_stimuli(self, sampled: StudyText, rows: Sequence[Row]) -> Iterator[Stimulus]:
+    def table_stimuli(self, sampled: StudyText, rows: Sequence[StimulusRow]) -> Iterator[Stimulus]:
         if rows[0].purpose != TEST:
             names = [self.system_of(row) for row in rows]
             names = names if all(names) and len(set(names)) == len(names) else [str(n + 1) for n in range(len(rows))]
@@ -242,7 +244,7 @@ class ComparingKind(SystemsKind):
             words = sum(word_count(version["passage"]) for version in versions)
             yield self._with_cells(Stimulus(text=sampled, label=sampled.text_id, words=words, versions=versions), rows)
             return
-        conditions: dict[str, dict[str, Row]] = defaultdict(dict)
+        conditions: dict[str, dict[str, StimulusRow]] = defaultdict(dict)
         for row in self.wanted(rows):
             conditions[self.condition_of(row)][self.system_of(row)] = row
         for condition, own in conditions.items():
@@ -253,7 +255,7 @@ class ComparingKind(SystemsKind):
                     stimulus.label = f"{sampled.text_id}: {stimulus.condition}"
                 yield self._with_cells(stimulus, [own[version["system"]] for version in stimulus.versions])
 
-    def _with_cells(self, stimulus: Stimulus, rows: Sequence[Row]) -> Stimulus:
+    def _with_cells(self, stimulus: Stimulus, rows: Sequence[StimulusRow]) -> Stimulus:
         """A cell in which the rows differ gets all their values, between bars."""
         stimulus.purpose, stimulus.cells = rows[0].purpose, {}
         for column in {column for row in rows for column in row.cells} - self.held_columns:

@@ -21,7 +21,7 @@ from reg_core.corpus import EMPTY, outermost
 from reg_core.forms import referential_type
 from reg_core.report import Report
 from reg_core.slots import examples_of
-from reg_core.stats.analyses.lme4 import Outcome
+from reg_core.stats.analyses.lme4 import OutcomeVariable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,7 +49,7 @@ class ChoiceAnalysis(SlotsAnalysis[Choice]):
     def report(self, answers: "pd.DataFrame") -> Report:
         return stats.choice_report(answers, data=self.study.slug)
 
-    def outcomes(self) -> list[Outcome]:
+    def outcomes(self) -> list[OutcomeVariable]:
         """Each type of expression that is on offer, and each expression that most items offer."""
         options = [
             (stimulus.text_id, option)

@@ -7,7 +7,7 @@ from django.db import models
 from django.utils.translation import gettext_noop
 from rest_framework import serializers
 
-from experiments.design.table import Row, read_marks
+from experiments.design.table import StimulusRow, read_marks
 from experiments.kinds.base.kind import DefaultTexts
 from experiments.kinds.base.material import Material, while_draft
 from experiments.kinds.base.settings import Setting, SettingError
@@ -99,7 +99,7 @@ class Choice(SlotsKind):
                 "That is usual for an entity that is mentioned once."
             )
 
-    def from_row(self, row: Row) -> Stimulus:
+    def from_row(self, row: StimulusRow) -> Stimulus:
         """The options stand in the table's order, and the first counts as the original."""
         marked = read_marks(row)
         if not marked.options or any(len(set(map(str.casefold, each))) < max(len(each), 2) for each in marked.options):

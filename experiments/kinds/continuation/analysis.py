@@ -12,7 +12,7 @@ from experiments.models import Stimulus
 from experiments.phrases import say
 from reg_core import stats
 from reg_core.report import Report
-from reg_core.stats.analyses.lme4 import Outcome
+from reg_core.stats.analyses.lme4 import OutcomeVariable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,16 +64,16 @@ class ContinuationAnalysis(CodedAnalysis[Continuation]):
     def criteria(self) -> list[Criterion]:
         return [Criterion("next mention", say("How does the story go on?"), Elicitation.EDITING)]
 
-    def outcomes(self) -> list[Outcome]:
+    def outcomes(self) -> list[OutcomeVariable]:
         most = max((len(parts_of(cell.levels["characters"])) for cell in self.factors.cells), default=0)
         characters = {str(number): f"the {ordinal} character" for number, ordinal in enumerate(_ORDINALS[:most], 1)}
         # With one character, the only alternative to mentioning them is to mention something else.
         missing = NO_CHARACTER if most > 1 else ("both", "unclear")
         mentions, pronouns = [], []
         for key, who in characters.items():
-            mentions.append(Outcome(f"next mentions of {who}", _POSITION, (key,), missing))
+            mentions.append(OutcomeVariable(f"next mentions of {who}", _POSITION, (key,), missing))
             chosen_freely = {_POSITION: key, _PRONOUN_PROMPT: "False"}
-            pronouns.append(Outcome(f"pronouns for {who}", "form", ("pronoun",), where=chosen_freely))
+            pronouns.append(OutcomeVariable(f"pronouns for {who}", "form", ("pronoun",), where=chosen_freely))
         return [*mentions, *pronouns, *self.added_outcomes()]
 
     def report(self, answers: "pd.DataFrame") -> Report:

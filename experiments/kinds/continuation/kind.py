@@ -4,7 +4,7 @@ from typing import Any
 from django.db.models import Q
 from django.utils.translation import gettext_noop
 
-from experiments.design.table import TEST, Row, parts_of, read_marks
+from experiments.design.table import TEST, StimulusRow, parts_of, read_marks
 from experiments.kinds.base.coding import MAX_LABELS, OFF, CodedKind, coders_setting, rule_setting
 from experiments.kinds.base.kind import DefaultTexts, Rule
 from experiments.kinds.base.material import Material, study_text
@@ -76,7 +76,7 @@ class Continuation(CodedKind):
         prompt = "the start of a story" if self.study.has_table else "a text that was cut off before a reference"
         return f"People read {prompt}, and typed a continuation of at least {count(self.min_words, 'word')}"
 
-    def from_row(self, row: Row) -> Stimulus:
+    def from_row(self, row: StimulusRow) -> Stimulus:
         characters = parts_of(row["characters"])
         if read_marks(row).spans:
             raise row.error("a prompt has no double brackets; end the text where people are to go on")

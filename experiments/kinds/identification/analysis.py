@@ -17,7 +17,7 @@ from experiments.phrases import say
 from reg_core import stats
 from reg_core.corpus import EMPTY
 from reg_core.report import Report
-from reg_core.stats.analyses.lme4 import Outcome
+from reg_core.stats.analyses.lme4 import OutcomeVariable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,7 +49,7 @@ class IdentificationAnalysis(Analysis[Identification]):
         picked = answers["answer"].where(answers["answer"] != CANNOT_TELL, "")
         return stats.identification_report(answers.assign(answer=picked), primary=self.primary, data=self.study.slug)
 
-    def outcomes(self) -> list[Outcome]:
+    def outcomes(self) -> list[OutcomeVariable]:
         """Items have characters of their own, so a referent is known by its place among them."""
         cells = [cell.levels for cell in self.factors.cells] if self.factors else []
         has_right = not self.factors or any(row.get("meant") for row in cells)
@@ -71,7 +71,7 @@ class IdentificationAnalysis(Analysis[Identification]):
         coverage = Coverage(self.study)
         return SystemsPower(coverage, [self.variation(self.outcomes()[0])]) if coverage.conditions > 1 else None
 
-    def typical_variation(self, outcome: Outcome) -> Variation:
+    def typical_variation(self, outcome: OutcomeVariable) -> Variation:
         from reg_core.stats.power import Spread
 
         if self.factors:

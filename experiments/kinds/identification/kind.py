@@ -8,7 +8,7 @@ from django import forms
 from django.db import models
 from django.utils.translation import gettext_noop
 
-from experiments.design.table import Row, parts_of
+from experiments.design.table import StimulusRow, parts_of
 from experiments.kinds.base.kind import DefaultTexts
 from experiments.kinds.base.sampling import has_entities, slots_in_scope
 from experiments.kinds.base.settings import Setting
@@ -110,7 +110,7 @@ class Identification(SystemsKind):
                     role=slots[index].role,
                 )
 
-    def from_row(self, row: Row) -> Stimulus:
+    def from_row(self, row: StimulusRow) -> Stimulus:
         stimulus, characters = super().from_row(row), parts_of(row["characters"])
         if len(stimulus.versions[0]["spans"]) != 1:
             raise row.error("mark the one reference to ask about with double brackets, as in [[she]]")

@@ -15,7 +15,7 @@ from experiments.models import TIE, StudyText
 from experiments.phrases import say
 from reg_core import stats
 from reg_core.report import Report
-from reg_core.stats.analyses.lme4 import Outcome
+from reg_core.stats.analyses.lme4 import OutcomeVariable
 from reg_core.stats.proposals import Size
 from reg_core.wording import count
 
@@ -56,14 +56,14 @@ class PreferenceAnalysis(Analysis[Preference]):
         judged = answers[["left", "right", "text", "item", "participant", "subdomain", "role"]]
         return stats.preference_report(judged.assign(winner=winners), primary=self.primary, data=self.study.slug)
 
-    def outcomes(self) -> list[Outcome]:
+    def outcomes(self) -> list[OutcomeVariable]:
         wins = shares_of("answer", {name: f"wins for {name}" for name in self.kind.systems}, missing=[TIE])
         return wins + shares_of("answer", {} if self.kind.forced_choice else {TIE: "ties"})
 
     def power_for_systems(self) -> Power:
         return PreferencePower(self.kind)
 
-    def typical_variation(self, outcome: Outcome) -> Variation:
+    def typical_variation(self, outcome: OutcomeVariable) -> Variation:
         """A tie says nothing, so the other judgements are fewer and their mean is noisier."""
         typical = super().typical_variation(outcome)
         decided = 1 if self.kind.forced_choice else 1 - TIE_SHARE

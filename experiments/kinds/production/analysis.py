@@ -20,7 +20,7 @@ from reg_core.answer_forms import FormRule, form_of
 from reg_core.corpus import EMPTY, AnswerForm, Text, outermost
 from reg_core.report import Report
 from reg_core.slots import gaps
-from reg_core.stats.analyses.lme4 import Outcome
+from reg_core.stats.analyses.lme4 import OutcomeVariable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -90,7 +90,7 @@ class ProductionAnalysis(SlotsAnalysis[Production], CodedAnalysis[Production]):
     def report(self, answers: "pd.DataFrame") -> Report:
         return stats.production_report(answers[answers["form"] != ""], data=self.study.slug)
 
-    def outcomes(self) -> list[Outcome]:
+    def outcomes(self) -> list[OutcomeVariable]:
         forms = {form: f"{form}s" for form in ("pronoun", "name", "description", "demonstrative")}
         return [*shares_of("form", forms | {"empty": "empty expressions"}, missing=["other"]), *self.added_outcomes()]
 

@@ -1,6 +1,6 @@
 from django.utils.translation import gettext_noop
 
-from experiments.design.table import Row, read_marks
+from experiments.design.table import StimulusRow, read_marks
 from experiments.kinds.base.coding import CODER, CodedKind, coders_setting, rule_setting
 from experiments.kinds.base.kind import DefaultTexts
 from experiments.kinds.base.material import Material
@@ -54,7 +54,7 @@ class Production(SlotsKind, CodedKind):
         for document_pk, gold in self.draw_texts(material.notes):
             self.add_text(material, document_pk, with_options(gold, self.study.project.pronouns))
 
-    def from_row(self, row: Row) -> Stimulus:
+    def from_row(self, row: StimulusRow) -> Stimulus:
         marked = read_marks(row)
         if not marked.options or any(len(options) > 1 or options == [EMPTY] for options in marked.options):
             raise row.error("a production item needs boxes that each name who or what is meant, as in [[Ada]]")

@@ -16,7 +16,7 @@ from experiments.kinds.rating.task import RatingTask
 from experiments.models import Page, StudyText
 from reg_core import stats
 from reg_core.report import Report
-from reg_core.stats.analyses.lme4 import Outcome
+from reg_core.stats.analyses.lme4 import OutcomeVariable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,9 +54,11 @@ class RatingAnalysis(Analysis[Rating]):
             data=self.study.slug,
         )
 
-    def outcomes(self) -> list[Outcome]:
+    def outcomes(self) -> list[OutcomeVariable]:
         scales = self.kind.scales
-        return [Outcome(scale["name"], where={"scale": scale["name"]}, points=scale["points"]) for scale in scales]
+        return [
+            OutcomeVariable(scale["name"], where={"scale": scale["name"]}, points=scale["points"]) for scale in scales
+        ]
 
     def beside_effects(self, report: Report) -> Report:
         """The conditions are no systems to be ranked, so only what describes the ratings stays."""
@@ -72,7 +74,7 @@ class RatingAnalysis(Analysis[Rating]):
             return None
         return SystemsPower(coverage, list(map(self.variation, self.outcomes())), self.kind.against)
 
-    def typical_variation(self, outcome: Outcome) -> Variation:
+    def typical_variation(self, outcome: OutcomeVariable) -> Variation:
         from reg_core.stats.power import Spread
 
         if not outcome.points:

@@ -52,7 +52,7 @@ class Share(NamedTuple):
     chosen: bool = False
 
 
-class Candidate(NamedTuple):
+class SlotExpression(NamedTuple):
     expression: str
     is_original: bool
     shares: list[Share]  # the participants' first, if there are any, and then each system's
@@ -63,7 +63,7 @@ class SlotView(NamedTuple):
     before: str
     after: str
     example: Example
-    candidates: list[Candidate]
+    candidates: list[SlotExpression]
     switched: list[tuple[str, list[Token]]]  # by system
     distances: list[float | None]  # of each system from the participants; empty where no system has one
 
@@ -176,7 +176,7 @@ def _passage(
     return MarkedVersion(output.label, bool(output.trained_on), pieces, body[position:])
 
 
-def _candidates(example: Example, predictions: Sequence[Prediction], match: Match) -> list[Candidate]:
+def _candidates(example: Example, predictions: Sequence[Prediction], match: Match) -> list[SlotExpression]:
     """Each expression that anyone gave or thought likely, by the participants' favour and then the systems'."""
     answers = example.human_answers
     given = [example.answer, *(prediction.text for prediction in predictions), *answers]
@@ -185,7 +185,7 @@ def _candidates(example: Example, predictions: Sequence[Prediction], match: Matc
     people = _pooled({answer: count / len(answers) for answer, count in Counter(answers).items()}, match)
     systems = [(_pooled(own.probabilities, match), normalise(own.text, match)) for own in predictions]
     rows = [
-        Candidate(
+        SlotExpression(
             text,
             key == normalise(example.answer, match),
             ([Share(people.get(key, 0))] if answers else [])

@@ -12,7 +12,7 @@ from django.utils.text import get_text_list
 from annotate.base import jobs
 from annotate.base.batching import batches
 from annotate.models import Job, Project
-from experiments.chat import Plan, plan_of
+from experiments.chat import PlannedRequests, plan_of
 from experiments.models.runs import Run, RunText, TrainedModel
 from experiments.systems.models.store import find_model, loaded, require_ready
 from experiments.systems.names import FREE_SUFFIX
@@ -72,7 +72,7 @@ def _run(model: TrainedModel, selection: Selection, free: bool, attempt: jobs.At
     return stored, notes
 
 
-def plan_run(model: TrainedModel, selection: Selection, text_count: int) -> Plan | None:
+def plan_run(model: TrainedModel, selection: Selection, text_count: int) -> PlannedRequests | None:
     """What a run on the selection's first texts would send. None for a system that makes its own requests."""
     if not model.uses_chat or not isinstance(system := loaded(model).system, LanguageModel):
         return None

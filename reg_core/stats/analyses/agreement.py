@@ -13,7 +13,7 @@ from reg_core.stats.analyses.reporting import (
     BREAKDOWNS,
     GROUP,
     TEXTS,
-    Analysis,
+    Reporter,
     breakdown,
     breakdown_notes,
     interval_figure,
@@ -56,13 +56,13 @@ def agreement_report(
     notes = [missing_note(blanks["label"]), *notes, on_models]
     answers, repeats = without_repeats(answers, "_item", "rater", "label")
     raters = answers["rater"].nunique()
-    analysis = Analysis.of(answers, seed, resamples, data, "text" if group else "item", "rater")
+    reporter = Reporter.of(answers, seed, resamples, data, "text" if group else "item", "rater")
 
     label = "Krippendorff's alpha" if level == "nominal" else f"Krippendorff's {level} alpha"
     alpha = Measure(name="alpha", label=label, scale="coefficient")
     measures = [_OBSERVED, alpha, _FLEISS, _AC1, *([_COHEN] if raters == 2 else [])]
-    rows = [{"group": name, **_measure(part, level, analysis)} for name, part in breakdown(answers)]
-    findings = analysis.findings(
+    rows = [{"group": name, **_measure(part, level, reporter)} for name, part in breakdown(answers)]
+    findings = reporter.findings(
         "agreement",
         measures=measures,
         scores=[
@@ -73,7 +73,7 @@ def agreement_report(
         ],
     )
     only_alpha = f"Only alpha is {level}: to the other measures, a near miss is a miss." if level != "nominal" else ""
-    table = analysis.table(
+    table = reporter.table(
         "agreement",
         "Agreement on labels",
         "Raw agreement is how often two answers to one item are the same; each coefficient is 1 for perfect agreement "
@@ -92,11 +92,11 @@ def agreement_report(
     )
     overall = {each.title: findings.estimate(each.name) for each in measures}
     figures = [interval_figure("coefficients", "Agreement", "Agreement (1 is perfect)", overall, reference=1)]
-    report = analysis.report(
+    report = reporter.report(
         "Agreement",
         findings,
-        Headline(_sentences(findings, analysis), "coefficients"),
-        [table, _pairs_table(answers, analysis.by_texts_alone()) if raters > 2 else None],
+        Headline(_sentences(findings, reporter), "coefficients"),
+        [table, _pairs_table(answers, reporter.by_texts_alone()) if raters > 2 else None],
         methods,
         figures if rows[0]["items"] else [],
         repeated_answers=len(repeats),
@@ -116,8 +116,8 @@ def _without_models(frame: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     return frame[~is_model], note
 
 
-def _sentences(findings: Findings, analysis: Analysis) -> list[str]:
-    quoted, basis = findings.agreement[0], analysis.basis("label")
+def _sentences(findings: Findings, reporter: Reporter) -> list[str]:
+    quoted, basis = findings.agreement[0], reporter.basis("label")
     alpha = quoted.estimate
     if not quoted.items:
         return ["No item has answers from two raters, so agreement cannot be measured.", basis]
@@ -133,15 +133,15 @@ def _sentences(findings: Findings, analysis: Analysis) -> list[str]:
     return [f"{quoted.coefficient} is {in_words(alpha)}, {verdict}.", f"{raw}.", basis]
 
 
-def _measure(answers: pd.DataFrame, level: str, analysis: Analysis) -> dict[str, Any]:
-    sample, items = analysis.sample(answers), codes(answers, "_item")
+def _measure(answers: pd.DataFrame, level: str, reporter: Reporter) -> dict[str, Any]:
+    sample, items = reporter.sample(answers), codes(answers, "_item")
     raters = answers["rater"].unique().tolist()
     measures = coefficients(sample, items, codes(answers, "label"))
     if level != "nominal":
         measures["alpha"] = numeric_alpha(sample, items, answers["_number"].to_numpy(), level)
     if len(raters) == 2:
         first, second = (_by_item(answers[answers["rater"] == rater]) for rater in sorted(raters))
-        measures["cohen"] = _compare(first, second, analysis)["cohen"]
+        measures["cohen"] = _compare(first, second, reporter)["cohen"]
     else:
         measures["cohen"] = Estimate(None, reason="more than two raters")
     if len(raters) < 2:
@@ -150,15 +150,15 @@ def _measure(answers: pd.DataFrame, level: str, analysis: Analysis) -> dict[str,
     return {"texts": size(sample.texts), "items": shared, "raters": len(raters), "answers": len(answers), **measures}
 
 
-def _pairs_table(answers: pd.DataFrame, analysis: Analysis) -> Table:
+def _pairs_table(answers: pd.DataFrame, reporter: Reporter) -> Table:
     busiest = answers["rater"].value_counts().loc[lambda counts: counts > 0].index
     raters = {rater: _by_item(answers[answers["rater"] == rater]) for rater in sorted(busiest[:_MAX_RATERS])}
     rows = []
     for first, second in combinations(raters, 2):
         if items := len(raters[first].index.intersection(raters[second].index)):
-            measures = _compare(raters[first], raters[second], analysis)
+            measures = _compare(raters[first], raters[second], reporter)
             rows.append({"first": first, "second": second, "items": items, **measures})
-    return analysis.table(
+    return reporter.table(
         "rater-pairs",
         "Agreement between pairs of raters",
         "Each row compares two raters on the items that both answered; pairs that share no item are not listed.",
@@ -172,6 +172,6 @@ def _by_item(answers: pd.DataFrame) -> pd.DataFrame:
     return answers.assign(label=answers["label"].cat.codes).set_index("_item")[["_text", "label"]]
 
 
-def _compare(first: pd.DataFrame, second: pd.DataFrame, analysis: Analysis) -> dict[str, Estimate]:
+def _compare(first: pd.DataFrame, second: pd.DataFrame, reporter: Reporter) -> dict[str, Estimate]:
     both = first.join(second["label"].rename("other"), how="inner")
-    return cohen(Sample(both["_text"], method=analysis.method), both["label"].to_numpy(), both["other"].to_numpy())
+    return cohen(Sample(both["_text"], method=reporter.method), both["label"].to_numpy(), both["other"].to_numpy())

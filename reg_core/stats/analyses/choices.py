@@ -29,7 +29,7 @@ from reg_core.stats.analyses.reporting import (
     GROUP,
     SLOTS,
     TEXTS,
-    Analysis,
+    Reporter,
     Row,
     breakdown,
     breakdown_notes,
@@ -88,16 +88,16 @@ def choice_report(frame: pd.DataFrame, *, seed: int = SEED, resamples: int = RES
     """
     answers = _read_choices(frame)
     measures = _slot_measures(answers)
-    analysis = Analysis.of(answers, seed, resamples, data)
+    reporter = Reporter.of(answers, seed, resamples, data)
     crowds = np.bincount(answers["_slot"])
     shared = answers[crowds[answers["_slot"]] > 1]
     notes = breakdown_notes(answers)
     shared_notes = [left_out(int(np.count_nonzero(crowds == 1)), "slot", "with only one answer"), *notes]
-    among = [_means(name, part, _AMONG_PARTICIPANTS, measures, analysis) for name, part in breakdown(shared)]
+    among = [_means(name, part, _AMONG_PARTICIPANTS, measures, reporter) for name, part in breakdown(shared)]
     with_corpus = [
-        _means(name, part, _WITH_CORPUS, measures, analysis, "no answers") for name, part in breakdown(answers)
+        _means(name, part, _WITH_CORPUS, measures, reporter, "no answers") for name, part in breakdown(answers)
     ]
-    alphas = [_alphas(name, part, measures, analysis) for name, part in breakdown(shared)]
+    alphas = [_alphas(name, part, measures, reporter) for name, part in breakdown(shared)]
     overall = among[0] | with_corpus[0]
     agreement = Agreement(
         measure="expression",
@@ -106,9 +106,9 @@ def choice_report(frame: pd.DataFrame, *, seed: int = SEED, resamples: int = RES
         items=among[0]["slots"],
     )
     scores = [Score(measure=each.name, estimate=overall[each.name]) for each in MAIN_MEASURES]
-    findings = analysis.findings("choices", measures=MAIN_MEASURES, scores=scores, agreement=[agreement])
+    findings = reporter.findings("choices", measures=MAIN_MEASURES, scores=scores, agreement=[agreement])
     tables = [
-        analysis.table(
+        reporter.table(
             "among-participants",
             "Agreement among participants",
             "The share of slots at which the participants all differed or all decided alike, and how often any two of "
@@ -118,7 +118,7 @@ def choice_report(frame: pd.DataFrame, *, seed: int = SEED, resamples: int = RES
             [_group_size_note(crowds[crowds > 1]), *shared_notes],
             match="case",
         ),
-        analysis.table(
+        reporter.table(
             "with-corpus",
             "Agreement between participants and the corpus",
             "How often a participant decided as the text's author did, averaged over slots.",
@@ -127,16 +127,16 @@ def choice_report(frame: pd.DataFrame, *, seed: int = SEED, resamples: int = RES
             notes,
             match="case",
         ),
-        _alpha_table(alphas, analysis, shared_notes),
-        _entropy_table(answers, measures, analysis),
+        _alpha_table(alphas, reporter, shared_notes),
+        _entropy_table(answers, measures, reporter),
     ]
     sample = (
         f"We analysed {count(len(answers), 'choice')} by {count(answers['participant'].nunique(), 'participant')} "
-        f"for {count(len(crowds), 'slot')} in {count(analysis.units, 'text')}."
+        f"for {count(len(crowds), 'slot')} in {count(reporter.units, 'text')}."
     )
     figures = [_types_figure(answers)] if len(answers) else []
-    headline = Headline(_sentences(findings, analysis), "types-chosen", "with-corpus")
-    return analysis.report("Choice study", findings, headline, tables, [sample, *_METHODS], figures, match="case")
+    headline = Headline(_sentences(findings, reporter), "types-chosen", "with-corpus")
+    return reporter.report("Choice study", findings, headline, tables, [sample, *_METHODS], figures, match="case")
 
 
 def choice_distribution(frame: pd.DataFrame) -> pd.DataFrame:
@@ -228,7 +228,7 @@ def _types(given: pd.Series, expressions: pd.Series) -> pd.Categorical:
     return types
 
 
-def _sentences(findings: Findings, analysis: Analysis) -> list[str]:
+def _sentences(findings: Findings, reporter: Reporter) -> list[str]:
     as_original, same_type, pairwise, all_same = (score.estimate for score in findings.scores)
     if not findings.counts.answers:
         return ["There are no answers yet."]
@@ -242,7 +242,7 @@ def _sentences(findings: Findings, analysis: Analysis) -> list[str]:
             f"Two participants chose the same expression {in_words(pairwise, 'percent', 'of the time')}, "
             f"and all agreed at {all_same.value:.0%} of the slots that several answered."
         )
-    return [as_author, each_other, analysis.basis("choice")]
+    return [as_author, each_other, reporter.basis("choice")]
 
 
 def _means(
@@ -250,11 +250,11 @@ def _means(
     answers: pd.DataFrame,
     columns: Sequence[Column],
     measures: SlotMeasures,
-    analysis: Analysis,
+    reporter: Reporter,
     reason: str = "no shared slots",
 ) -> dict[str, Any]:
     texts, slots = answers["_text"].nunique(), answers["_slot"].nunique()
-    means = measures.means(answers, [column.key for column in columns], analysis.method, reason)
+    means = measures.means(answers, [column.key for column in columns], reporter.method, reason)
     return {"group": name, "texts": texts, "slots": slots, "slots_per_text": slots / texts if texts else None, **means}
 
 
@@ -268,8 +268,8 @@ def _group_size_note(crowds: np.ndarray) -> str:
     )
 
 
-def _alphas(name: str, answers: pd.DataFrame, measures: SlotMeasures, analysis: Analysis) -> dict[str, Any]:
-    sample, items = analysis.sample(answers), codes(answers, "_slot")
+def _alphas(name: str, answers: pd.DataFrame, measures: SlotMeasures, reporter: Reporter) -> dict[str, Any]:
+    sample, items = reporter.sample(answers), codes(answers, "_slot")
     return {
         "group": name,
         "texts": size(sample.texts),
@@ -278,12 +278,12 @@ def _alphas(name: str, answers: pd.DataFrame, measures: SlotMeasures, analysis: 
         "expression": alpha(sample, items, codes(answers, "_choice"), local_labels=True),
         "type": alpha(sample, items, codes(answers, "type")),
         "pronoun": alpha(sample, items, np.where(answers["type"] == "pronoun", 1, 0)),
-        **measures.means(answers, ["entropy"], analysis.method, "no shared slots", highest=np.inf),
+        **measures.means(answers, ["entropy"], reporter.method, "no shared slots", highest=np.inf),
     }
 
 
-def _alpha_table(rows: Sequence[Row], analysis: Analysis, notes: list[str]) -> Table:
-    return analysis.table(
+def _alpha_table(rows: Sequence[Row], reporter: Reporter, notes: list[str]) -> Table:
+    return reporter.table(
         "choice-alpha",
         "Chance-corrected agreement among participants",
         "Krippendorff's alpha is 1 if participants always agree and 0 at chance, and the mean entropy of a slot's "
@@ -295,7 +295,7 @@ def _alpha_table(rows: Sequence[Row], analysis: Analysis, notes: list[str]) -> T
     )
 
 
-def _entropy_table(answers: pd.DataFrame, measures: SlotMeasures, analysis: Analysis) -> Table:
+def _entropy_table(answers: pd.DataFrame, measures: SlotMeasures, reporter: Reporter) -> Table:
     sizes = {key: measures.sums[key].to_numpy(dtype=int) for key in ("answers", "expressions")}
     slots = _options_chosen(answers).drop_duplicates("_slot").assign(**sizes)
     listed = slots.iloc[np.argsort(-slots["entropy"].to_numpy().round(9), kind="stable")[:_MAX_SLOTS]]
@@ -310,7 +310,7 @@ def _entropy_table(answers: pd.DataFrame, measures: SlotMeasures, analysis: Anal
         _ENTROPY,
     ]
     records: list[Any] = listed[["text", *(column.key for column in columns)]].to_dict("records")
-    return analysis.table(
+    return reporter.table(
         "slot-entropy",
         "Entropy per slot",
         "The slots where choices varied most come first; 0 bits means that everyone chose alike, and 1 bit is an even "

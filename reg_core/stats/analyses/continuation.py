@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from reg_core.report import Agreement, Column, Findings, Headline, Measure, Report, Score, in_words
-from reg_core.stats.analyses.reporting import ALL, ANSWERS, Analysis, interval_figure
+from reg_core.stats.analyses.reporting import ALL, ANSWERS, Reporter, interval_figure
 from reg_core.stats.bootstrap import RESAMPLES, SEED
 from reg_core.stats.coefficients import coefficients
 from reg_core.stats.frames import categorical, codes, people_codes
@@ -29,7 +29,7 @@ def continuation_report(frame: pd.DataFrame, factors: Sequence[str] = (), *, dat
     who = answers["referent_position"].map(lambda key: (_NAMES | _NO_CHARACTER).get(key, _LATER))
     named = categorical(answers, ["item", "text", "participant", "referent_position"])
     answers = answers.assign(_who=who, _text=codes(named, "text"), _person=people_codes(named["participant"]))
-    analysis = Analysis.of(answers, SEED, RESAMPLES, data, unit="item" if factors else "text")
+    reporter = Reporter.of(answers, SEED, RESAMPLES, data, unit="item" if factors else "text")
     referents = [name for name in (*_NAMES.values(), _LATER, *_NO_CHARACTER.values()) if (who == name).any()]
     characters = [name for name in referents if name not in _NO_CHARACTER.values()]
     as_written = "as in the original text" if answers["original_referent"].astype(bool).all() else ""
@@ -37,11 +37,11 @@ def continuation_report(frame: pd.DataFrame, factors: Sequence[str] = (), *, dat
     def mentions(part: pd.DataFrame) -> dict[str, Any]:
         hits = {name: part["_who"] == name for name in referents}
         hits |= {as_written: part["referent"] == part["original_referent"]} if as_written else {}
-        return {"answers": len(part)} | {name: analysis.sample(part).share(hit) for name, hit in hits.items()}
+        return {"answers": len(part)} | {name: reporter.sample(part).share(hit) for name, hit in hits.items()}
 
     def pronouns(part: pd.DataFrame) -> dict[str, Any]:
         is_free = part["pronoun_prompt"].astype(str).str.lower() != "true"
-        sample, is_coded = analysis.sample(part), part["form"] != ""
+        sample, is_coded = reporter.sample(part), part["form"] != ""
         own = {name: is_free & is_coded & (part["_who"] == name) for name in characters}
         rates = {name: sample.share(part["form"] == "pronoun", own[name], "no such answer") for name in characters}
         return {"answers": int(sum(each.sum() for each in own.values()))} | rates
@@ -60,22 +60,22 @@ def continuation_report(frame: pd.DataFrame, factors: Sequence[str] = (), *, dat
     shares = [*referents, *filter(None, [as_written])]
     measured = {f"next mention: {name}": by_mention[0][name] for name in shares}
     measured |= {f"pronouns for {name}": by_form[0][name] for name in characters}
-    alpha = coefficients(analysis.sample(answers), codes(named, "item"), codes(named, "referent_position"))["alpha"]
-    findings = analysis.findings(
+    alpha = coefficients(reporter.sample(answers), codes(named, "item"), codes(named, "referent_position"))["alpha"]
+    findings = reporter.findings(
         "continuations",
         measures=[Measure(name=name, scale="share", lowest=0, highest=1) for name in measured],
         scores=[Score(measure=name, estimate=estimate) for name, estimate in measured.items()],
         agreement=[Agreement(measure="", coefficient="Krippendorff’s alpha on whom people mentioned", estimate=alpha)],
     )
     tables = [
-        analysis.table(
+        reporter.table(
             "next-mention",
             "Who is mentioned next",
             "Each share is of the answers whose referent is clear, and agreed or settled.",
             [_CONDITION, ANSWERS, *map(_column, shares)],
             by_mention,
         ),
-        analysis.table(
+        reporter.table(
             "next-mention-pooled",
             "Who is mentioned next, with one factor left aside",
             "Each row pools the answers at all the levels of that factor.",
@@ -84,7 +84,7 @@ def continuation_report(frame: pd.DataFrame, factors: Sequence[str] = (), *, dat
         )
         if pooled
         else None,
-        analysis.table(
+        reporter.table(
             "pronouns",
             "Pronouns for each referent",
             "The share of the answers about a character that use a pronoun, where the prompt does not supply one.",
@@ -94,9 +94,9 @@ def continuation_report(frame: pd.DataFrame, factors: Sequence[str] = (), *, dat
     ]
     overall = {name.capitalize(): by_mention[0][name] for name in referents}
     figure = interval_figure("mentions", "Who is mentioned next", "Share of the answers", overall, percent=True)
-    headline = Headline([*_sentences(findings, referents), analysis.basis("answer")], figure.slug)
+    headline = Headline([*_sentences(findings, referents), reporter.basis("answer")], figure.slug)
     methods = ["We give the share of continuations about each referent, and the rate of pronouns among those."]
-    return analysis.report("Continuations", findings, headline, tables, methods, [figure])
+    return reporter.report("Continuations", findings, headline, tables, methods, [figure])
 
 
 def _column(name: str) -> Column:

@@ -27,7 +27,7 @@ from reg_core.report import (
 )
 from reg_core.report.findings import Scale
 from reg_core.stats import factorial
-from reg_core.stats.analyses.reporting import ANSWERS, P_HOLM, Analysis, P, Row, p_in_words
+from reg_core.stats.analyses.reporting import ANSWERS, P_HOLM, P, Reporter, Row, p_in_words
 from reg_core.stats.bootstrap import SEED, Floats
 from reg_core.stats.clusters import NOBODY, Clusters
 from reg_core.stats.factorial import CellMeans, Comparison, Layout, Undefined
@@ -74,21 +74,21 @@ def effects_report(
     answers, levels, note = _read(frame, outcome, factors, missing)
     successes = [*filter(None, [success] if isinstance(success, str) else success)]
     values, measure = _outcomes(answers[outcome], successes, points, name)
-    analysis = Analysis.of(answers, SEED, 0, data, unit="item")
+    reporter = Reporter.of(answers, SEED, 0, data, unit="item")
     if answers.empty:
-        findings = analysis.findings("effects", measures=[measure])
-        return analysis.report("Effects", findings, Headline(["There are no answers yet."]), [], []).with_note(*note)
+        findings = reporter.findings("effects", measures=[measure])
+        return reporter.report("Effects", findings, Headline(["There are no answers yet."]), [], []).with_note(*note)
     experiment = _Experiment(answers, values, levels, measure)
-    findings = analysis.findings(
+    findings = reporter.findings(
         "effects", measures=[measure], scores=list(experiment.cells()), contrasts=experiment.contrasts(primary)
     )
     plot = _plot(findings)
-    report = analysis.report(
+    report = reporter.report(
         "Effects",
         findings,
-        Headline([*_headline(findings), analysis.basis("answer")], plot.slug, "effects"),
-        [_effects_table(findings, analysis), _cells_table(findings, analysis), *_further_tables(findings, analysis)],
-        _methods(findings, analysis),
+        Headline([*_headline(findings), reporter.basis("answer")], plot.slug, "effects"),
+        [_effects_table(findings, reporter), _cells_table(findings, reporter), *_further_tables(findings, reporter)],
+        _methods(findings, reporter),
         [plot],
         outcome=outcome,
         levels=levels,
@@ -408,16 +408,16 @@ def _capitalised(words: str) -> str:
     return words[0].upper() + words[1:]
 
 
-def _methods(findings: Findings, analysis: Analysis) -> list[str]:
+def _methods(findings: Findings, reporter: Reporter) -> list[str]:
     measure, levels = findings.measures[0], levels_of(findings)
     design = in_prose([f"{factor} ({', '.join(own)})" for factor, own in levels.items()])
     scale = " on the log-odds scale" if measure.scale == "share" else ""
     sentences = [
-        f"We analysed {_quantity(measure)} by {design}, in {analysis.analysed('answer')}.",
+        f"We analysed {_quantity(measure)} by {design}, in {reporter.analysed('answer')}.",
         f"Effects are contrasts of the unweighted cell means{scale}: a main effect is a difference, and an "
         "interaction a difference of differences.",
         f"Their two-sided t tests and 95% intervals use cluster-robust standard errors that allow for "
-        f"{analysis.sources} (Cameron, Gelbach and Miller 2011), on at most the smaller number of clusters less one.",
+        f"{reporter.sources} (Cameron, Gelbach and Miller 2011), on at most the smaller number of clusters less one.",
     ]
     if any(len(own) > 2 for own in levels.values()):
         sentences.append(
@@ -440,7 +440,7 @@ def _test_cells(each: Contrast, levels: Levels) -> Row:
 
 
 def _tests_table(
-    slug: str, title: str, reading: str, contrasts: Sequence[Contrast], findings: Findings, analysis: Analysis
+    slug: str, title: str, reading: str, contrasts: Sequence[Contrast], findings: Findings, reporter: Reporter
 ) -> Table:
     columns = [Column("effect", "Effect"), Column("comparison", "Comparison")]
     columns += [Column("at", "Where")] * any(each.at for each in contrasts)
@@ -450,31 +450,31 @@ def _tests_table(
     columns += [Column("role", "Role")] * any(each.role == "primary" for each in contrasts)
     levels = levels_of(findings)
     rows = (_test_cells(each, levels) for each in contrasts)
-    return analysis.table(slug, title, reading, columns, ({c.key: row[c.key] for c in columns} for row in rows))
+    return reporter.table(slug, title, reading, columns, ({c.key: row[c.key] for c in columns} for row in rows))
 
 
-def _effects_table(findings: Findings, analysis: Analysis) -> Table:
+def _effects_table(findings: Findings, reporter: Reporter) -> Table:
     reading = (
         "A main effect is a difference between levels, averaged over the other factors. An interaction says that one "
         "factor's effect depends on another. A p under 0.05 is more than chance."
     )
-    return _tests_table("effects", "Main effects and interactions", reading, _effects(findings), findings, analysis)
+    return _tests_table("effects", "Main effects and interactions", reading, _effects(findings), findings, reporter)
 
 
-def _further_tables(findings: Findings, analysis: Analysis) -> Iterator[Table]:
+def _further_tables(findings: Findings, reporter: Reporter) -> Iterator[Table]:
     if contrasts := [each for each in findings.contrasts if each.first and not each.at]:
         reading = "The differences behind each joint test. Holm's correction is made within each effect."
-        yield _tests_table("contrasts", "Contrasts between levels", reading, contrasts, findings, analysis)
+        yield _tests_table("contrasts", "Contrasts between levels", reading, contrasts, findings, reporter)
     if simple := [each for each in findings.contrasts if each.at]:
         reading = "Each factor's effect while the others stay at one level. Holm's correction is over the whole table."
-        yield _tests_table("simple-effects", "Comparisons of single conditions", reading, simple, findings, analysis)
+        yield _tests_table("simple-effects", "Comparisons of single conditions", reading, simple, findings, reporter)
 
 
-def _cells_table(findings: Findings, analysis: Analysis) -> Table:
+def _cells_table(findings: Findings, reporter: Reporter) -> Table:
     factors = [Column(f"factor_{number}", factor) for number, factor in enumerate(levels_of(findings), 1)]
     is_share = findings.measures[0].scale == "share"
     mean = Column("mean", "Share", "percent") if is_share else Column("mean", "Mean", "decimal", 2)
-    return analysis.table(
+    return reporter.table(
         "cells",
         f"{_capitalised(_quantity(findings.measures[0]))} in each condition",
         "Two intervals may overlap although the conditions differ, since the same people and items are in both.",

@@ -10,7 +10,7 @@ from reg_core.corpus import EMPTY
 from reg_core.report import Column, Estimate, Findings, Headline, Measure, Primary, Report, Score, Table, in_words
 from reg_core.stats.analyses.reporting import (
     ANSWERS,
-    Analysis,
+    Reporter,
     Row,
     contrasts_table,
     interval_figure,
@@ -48,20 +48,20 @@ def identification_report(
     `form`, `expression`, `title`, `entity_name` and `answer_name` are optional.
     """
     answers = _read(frame)
-    analysis = Analysis.of(answers, seed, resamples, data)
+    reporter = Reporter.of(answers, seed, resamples, data)
     systems = SystemMeans(answers, answers["_correct"].to_numpy(dtype=float), IDENTIFIED)
     by_system = {name: answers[answers["system"] == name] for name in systems.names}
-    rows = [_results(name, part, analysis) for name, part in by_system.items()]
+    rows = [_results(name, part, reporter) for name, part in by_system.items()]
     scores = [
         Score(measure=IDENTIFIED.name, levels={"system": row["name"]}, estimate=row["correct"], n=row["answers"])
         for row in rows
     ]
     primary = planned(primary, [IDENTIFIED.name])
-    findings = analysis.findings(
+    findings = reporter.findings(
         "identification", measures=[IDENTIFIED], scores=scores, contrasts=systems.contrasts(primary=primary)
     )
     tables = [
-        analysis.table(
+        reporter.table(
             "identification",
             "Identification by system",
             "How often readers picked the entity that was meant, picked another, or could not tell.",
@@ -69,21 +69,21 @@ def identification_report(
             rows,
             [_TIME],
         ),
-        contrasts_table(findings, analysis, "rate of identification"),
-        _form_table(by_system, analysis),
-        _misleading_table(answers, analysis),
+        contrasts_table(findings, reporter, "rate of identification"),
+        _form_table(by_system, reporter),
+        _misleading_table(answers, reporter),
     ]
     rates = {score.name: score.estimate for score in scores}
     figure = interval_figure("identified", "References identified", "Share of answers", rates, percent=True)
     methods = [
-        f"We analysed {count(len(answers), 'answer')} by {count(analysis.people, 'participant')} on the references of "
-        f"{count(len(rows), 'system')} in {count(analysis.units, 'text')}.",
+        f"We analysed {count(len(answers), 'answer')} by {count(reporter.people, 'participant')} on the references of "
+        f"{count(len(rows), 'system')} in {count(reporter.units, 'text')}.",
         "We report each system's rate of correct identification, with “cannot tell” as a failure, and the geometric "
         "mean of the time taken; rates were compared by two-sided t tests with cluster-robust standard errors and "
         "Holm's correction.",
     ]
-    headline = Headline(with_primary_first(_sentences(findings, analysis), findings, primary), "identified")
-    return analysis.report("Identification study", findings, headline, tables, methods, [figure] if rows else [])
+    headline = Headline(with_primary_first(_sentences(findings, reporter), findings, primary), "identified")
+    return reporter.report("Identification study", findings, headline, tables, methods, [figure] if rows else [])
 
 
 def _read(frame: pd.DataFrame) -> pd.DataFrame:
@@ -102,30 +102,30 @@ def _read(frame: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _results(name: str, answers: pd.DataFrame, analysis: Analysis) -> dict[str, Any]:
-    sample, correct, unsure = analysis.sample(answers), answers["_correct"], answers["_unsure"]
+def _results(name: str, answers: pd.DataFrame, reporter: Reporter) -> dict[str, Any]:
+    sample, correct, unsure = reporter.sample(answers), answers["_correct"], answers["_unsure"]
     shares = {"correct": correct, "wrong": ~correct & ~unsure, "unsure": unsure}
     rates = {key: sample.share(hits) for key, hits in shares.items()}
     return {
         "name": name,
         "answers": len(answers),
         **rates,
-        "seconds": _time(answers[answers["_seconds"] > 0], analysis),
+        "seconds": _time(answers[answers["_seconds"] > 0], reporter),
     }
 
 
-def _time(timed: pd.DataFrame, analysis: Analysis) -> Estimate:
+def _time(timed: pd.DataFrame, reporter: Reporter) -> Estimate:
     if not len(timed):
         return Estimate(None, reason="not timed")
-    mean = analysis.sample(timed).mean(np.log(timed["_seconds"].to_numpy()))
+    mean = reporter.sample(timed).mean(np.log(timed["_seconds"].to_numpy()))
     value, low, high = (None if part is None else float(np.exp(part)) for part in (mean.value, mean.low, mean.high))
     return Estimate(value, low, high, mean.reason)
 
 
-def _sentences(findings: Findings, analysis: Analysis) -> list[str]:
+def _sentences(findings: Findings, reporter: Reporter) -> list[str]:
     if not (scores := findings.scores):
         return ["There are no answers yet."]
-    best, worst, basis = scores[0], scores[-1], analysis.basis("answer")
+    best, worst, basis = scores[0], scores[-1], reporter.basis("answer")
     if len(tied := leaders(scores)) > 1:
         return [f"Readers identified {best.estimate.value:.0%} of the references of {in_prose(tied)} alike.", basis]
     finding = f"Readers identified the references of {best.name} {in_words(best.estimate, 'percent', 'of the time')}"
@@ -134,15 +134,15 @@ def _sentences(findings: Findings, analysis: Analysis) -> list[str]:
     return [f"{finding}.", lead_sentence(findings.contrasts_of(IDENTIFIED.name, best.name)), basis]
 
 
-def _form_table(by_system: dict[str, pd.DataFrame], analysis: Analysis) -> Table | None:
+def _form_table(by_system: dict[str, pd.DataFrame], reporter: Reporter) -> Table | None:
     rows = [
-        {"form": str(form).capitalize(), **_results(name, part, analysis)}
+        {"form": str(form).capitalize(), **_results(name, part, reporter)}
         for name, answers in by_system.items()
         for form, part in answers[answers["form"] != ""].groupby("form", observed=True)
     ]
     if not rows:
         return None
-    return analysis.table(
+    return reporter.table(
         "identification-by-form",
         "Identification by form",
         "The same, for each form that a system gave its references.",
@@ -152,7 +152,7 @@ def _form_table(by_system: dict[str, pd.DataFrame], analysis: Analysis) -> Table
     )
 
 
-def _misleading_table(answers: pd.DataFrame, analysis: Analysis) -> Table:
+def _misleading_table(answers: pd.DataFrame, reporter: Reporter) -> Table:
     reference, is_wrong = codes(answers, "text", "slot", "system"), ~answers["_correct"] & ~answers["_unsure"]
     wrong, unsure, total = (np.bincount(reference, part) for part in (is_wrong, answers["_unsure"], None))
     misled = np.flatnonzero(wrong + unsure)
@@ -176,7 +176,7 @@ def _misleading_table(answers: pd.DataFrame, analysis: Analysis) -> Table:
 
     words = [Column("expression", "Expression"), Column("meant", "Meant"), Column("taken_for", "Most often taken for")]
     counts = [ANSWERS, Column("wrong", "Mistaken", "count"), Column("unsure", "Could not tell", "count")]
-    return analysis.table(
+    return reporter.table(
         "misleading",
         "References that misled most",
         "Those where the largest share of readers picked another entity come first.",

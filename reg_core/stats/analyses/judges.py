@@ -28,7 +28,7 @@ from reg_core.stats.alternative_annotator import MIN_ITEMS, Closeness
 from reg_core.stats.analyses.judgements import read_judgements
 from reg_core.stats.analyses.preferences import side_table
 from reg_core.stats.analyses.ranking import rank
-from reg_core.stats.analyses.reporting import Analysis, P, interval_figure
+from reg_core.stats.analyses.reporting import P, Reporter, interval_figure
 from reg_core.stats.bootstrap import RESAMPLES, SEED, Floats
 from reg_core.stats.clusters import NOBODY
 from reg_core.stats.frames import codes, recode
@@ -87,32 +87,32 @@ def judge_report(
     refused = people[people["_item"].isin(blanks["_item"][blanks["rater"] == judge]) & ~is_answered]
     answers = _Answers(people[is_answered], verdicts[verdicts["_item"].isin(people["_item"])], judge, level)
     shared = _shared(answers.people)
-    analysis = Analysis.of(shared, seed, resamples, data, "text" if group else "item")
+    reporter = Reporter.of(shared, seed, resamples, data, "text" if group else "item")
 
     replacement, tested = _replacement(answers, refused, epsilon)
     measure = SAME_ANSWER if level == "nominal" else DISTANCE
-    scores = _agreement(answers, analysis)
-    findings = analysis.findings(
+    scores = _agreement(answers, reporter)
+    findings = reporter.findings(
         "judges", _refusals(replacement), measures=[measure], scores=scores, replacement=replacement
     )
 
     untested = _shared(people[is_answered | people["_item"].isin(refused["_item"])])["rater"].nunique() - len(tested)
-    ranking, order = _ranking_table(answers, analysis)
+    ranking, order = _ranking_table(answers, reporter)
     tables = [
-        _test_table(replacement, untested, epsilon, level, analysis),
-        _agreement_table(scores, measure, analysis),
-        _people_table(tested, judge, analysis),
-        _sides_table(answers, judged, analysis),
+        _test_table(replacement, untested, epsilon, level, reporter),
+        _agreement_table(scores, measure, reporter),
+        _people_table(tested, judge, reporter),
+        _sides_table(answers, judged, reporter),
         ranking,
-        *_tables_by_scale(answers, measure, analysis),
+        *_tables_by_scale(answers, measure, reporter),
     ]
     axis = measure.title if level == "nominal" else "Distance from the others (less is closer)"
     estimates = {score.name: score.estimate for score in scores[:2]}
     figure = interval_figure("judge-agreement", "Agreement with people", axis, estimates, percent=level == "nominal")
     sentences = [replacement_sentence(replacement), f"{_agreement_sentence(findings)} {order}".strip()]
-    headline = Headline([*sentences, analysis.basis("answer") if len(shared) else ""], figure.slug, "judge-test")
+    headline = Headline([*sentences, reporter.basis("answer") if len(shared) else ""], figure.slug, "judge-test")
     methods = [_method(judge, level, epsilon)]
-    report = analysis.report(
+    report = reporter.report(
         f"{judge} as a judge", findings, headline, tables, methods, [figure] if len(shared) else []
     )
     notes += [
@@ -222,10 +222,10 @@ def _refusals(found: Replacement) -> Iterator[Caution]:
         yield Caution(kind="incomplete", text=text)
 
 
-def _agreement(answers: _Answers, analysis: Analysis) -> list[Score]:
+def _agreement(answers: _Answers, reporter: Reporter) -> list[Score]:
     """The judge with people, people with each other, and the difference."""
     people, is_nominal = _shared(answers.people), answers.level == "nominal"
-    closeness, sample = _closeness(people, answers.verdicts, answers.level), analysis.sample(people)
+    closeness, sample = _closeness(people, answers.verdicts, answers.level), reporter.sample(people)
     items, sign = codes(people, "_item"), 1 if is_nominal else -1
     own, theirs = sign * closeness.judge, sign * closeness.person
     # A person sways the judge's figure through the other answers to the item, and the people's through their own too.
@@ -267,7 +267,7 @@ def _method(judge: str, level: str, epsilon: float) -> str:
     )
 
 
-def _test_table(found: Replacement, left: int, epsilon: float, level: str, analysis: Analysis) -> Table:
+def _test_table(found: Replacement, left: int, epsilon: float, level: str, reporter: Reporter) -> Table:
     untested = Estimate(None, reason="too few items a person")
     row: dict[str, Any] = {
         "judge": found.judge,
@@ -277,7 +277,7 @@ def _test_table(found: Replacement, left: int, epsilon: float, level: str, analy
         "passes": passes_cell(found),
     }
     rates = [Column("winning_rate", "Winning rate", "decimal", 2), Column("advantage", "Advantage", "decimal")]
-    return analysis.table(
+    return reporter.table(
         "judge-test",
         "Alternative annotator test",
         "The winning rate is the share of people that the judge can stand in for, and 0.5 passes. The advantage is the "
@@ -290,13 +290,13 @@ def _test_table(found: Replacement, left: int, epsilon: float, level: str, analy
     )
 
 
-def _agreement_table(scores: list[Score], measure: Measure, analysis: Analysis) -> Table:
+def _agreement_table(scores: list[Score], measure: Measure, reporter: Reporter) -> Table:
     how = (
         "the share of them with the same answer"
         if measure is SAME_ANSWER
         else "the root mean squared distance from them"
     )
-    return analysis.table(
+    return reporter.table(
         "judge-agreement",
         "Agreement with people",
         f"Each person's answer, and the judge's in its place, is set against the other people on that item: {how}.",
@@ -305,11 +305,11 @@ def _agreement_table(scores: list[Score], measure: Measure, analysis: Analysis) 
     )
 
 
-def _people_table(tested: list[dict[str, Any]], judge: str, analysis: Analysis) -> Table | None:
+def _people_table(tested: list[dict[str, Any]], judge: str, reporter: Reporter) -> Table | None:
     if not tested:
         return None
     sizes = [Column("rater", "Person"), Column("items", "Items", "count"), Column("advantage", "Advantage", "decimal")]
-    return analysis.table(
+    return reporter.table(
         "judge-people",
         "The test, person by person",
         f"A corrected p of 0.05 or less says that {judge} can stand in for that person.",
@@ -318,7 +318,7 @@ def _people_table(tested: list[dict[str, Any]], judge: str, analysis: Analysis) 
     )
 
 
-def _sides_table(answers: _Answers, judged: pd.DataFrame, analysis: Analysis) -> Table | None:
+def _sides_table(answers: _Answers, judged: pd.DataFrame, reporter: Reporter) -> Table | None:
     if not answers.is_pairwise:
         return None
     by_item = judged.assign(_left=codes(judged, "left")).groupby("_item")[["_left", "label"]].nunique()
@@ -328,26 +328,26 @@ def _sides_table(answers: _Answers, judged: pd.DataFrame, analysis: Analysis) ->
         f"{(both['label'] > 1).sum():,} of them. In the other tables those count as ties."
     )
     groups = {"People": _judgements(answers.people), answers.judge: _judgements(judged).assign(_person=NOBODY)}
-    return side_table(groups, [changed if len(both) else ""], analysis, "judge-side-bias")
+    return side_table(groups, [changed if len(both) else ""], reporter, "judge-side-bias")
 
 
-def _ranking_table(answers: _Answers, analysis: Analysis) -> tuple[Table | None, str]:
+def _ranking_table(answers: _Answers, reporter: Reporter) -> tuple[Table | None, str]:
     """Each system's score from the people and from the judge on the same items, and a sentence on the two orders."""
     are_ratings = answers.level != "nominal" and len(answers.people) and (answers.people["system"] != "").all()
     if not (answers.is_pairwise or are_ratings):
         return None, ""
 
-    def estimates(rows: pd.DataFrame, of: Analysis) -> dict[str, Estimate]:
+    def estimates(rows: pd.DataFrame, of: Reporter) -> dict[str, Estimate]:
         if answers.is_pairwise:
             return {score.name: score.estimate for score in rank(_judgements(rows), "half", of.method)[0]}
         return {each.name: each.estimate for each in SystemMeans(rows, rows["_number"].to_numpy(), _RATING).scores()}
 
-    by_people = estimates(answers.people, analysis)
-    by_judge = estimates(answers.verdicts.assign(_person=NOBODY), analysis.by_texts_alone())
+    by_people = estimates(answers.people, reporter)
+    by_judge = estimates(answers.verdicts.assign(_person=NOBODY), reporter.by_texts_alone())
     both = [(score.value, by_judge.get(name, Estimate(None)).value) for name, score in by_people.items()]
     sentence = _order_sentence(np.array(both, dtype=float).round(9))
     what = "Bradley-Terry score, with a tie as half a win," if answers.is_pairwise else "mean rating"
-    table = analysis.table(
+    table = reporter.table(
         "judge-ranking",
         "Ranking of systems",
         f"Each system's {what} by the people and by the judge. The people's best comes first.",
@@ -380,11 +380,11 @@ def _judgements(answers: pd.DataFrame) -> pd.DataFrame:
     ).rows
 
 
-def _tables_by_scale(answers: _Answers, measure: Measure, analysis: Analysis) -> Iterator[Table]:
+def _tables_by_scale(answers: _Answers, measure: Measure, reporter: Reporter) -> Iterator[Table]:
     scales = answers.people["scale"].unique()
     for place, scale in enumerate(scales if len(scales) > 1 else (), 1):
         people, verdicts = (rows[rows["scale"] == scale] for rows in (answers.people, answers.verdicts))
         own = answers._replace(people=people, verdicts=verdicts)
         suffix = scale.lower() if re.fullmatch("[A-Za-z]{1,12}", scale) else place
-        tables = (_agreement_table(_agreement(own, analysis), measure, analysis), _ranking_table(own, analysis)[0])
+        tables = (_agreement_table(_agreement(own, reporter), measure, reporter), _ranking_table(own, reporter)[0])
         yield from (replace(one, slug=f"{one.slug}-{suffix}", title=f"{one.title}: {scale}") for one in tables if one)

@@ -26,7 +26,7 @@ coded <- data.frame(participant = answers$participant, item = answers$text)
 _RESERVED = "participant item outcome if else repeat while function for in next break TRUE FALSE NULL Inf NaN NA"
 
 
-class Outcome(NamedTuple):
+class OutcomeVariable(NamedTuple):
     """A column of numbers, or with `success` the share of those answers in it."""
 
     name: str
@@ -37,7 +37,9 @@ class Outcome(NamedTuple):
     points: int | None = None  # of a scale
 
 
-def lme4_script(answers: "pd.DataFrame", factors: Mapping[str, Sequence[str]], outcomes: Iterable[Outcome]) -> str:
+def lme4_script(
+    answers: "pd.DataFrame", factors: Mapping[str, Sequence[str]], outcomes: Iterable[OutcomeVariable]
+) -> str:
     """A model for each outcome. `answers` are one outcome's, as `effects_report` takes them, and decide the slopes."""
     variables, lines = _variables(factors), [_OPENING.rstrip()]
     for factor, levels in factors.items():
@@ -60,7 +62,7 @@ def lme4_script(answers: "pd.DataFrame", factors: Mapping[str, Sequence[str]], o
     return "\n".join(lines) + "\n"
 
 
-def _fit(outcome: Outcome, is_mixed: bool) -> list[str]:
+def _fit(outcome: OutcomeVariable, is_mixed: bool) -> list[str]:
     column = f"answers[[{_in_csv(outcome.column)}]]"
     kept = f"!{column} %in% {_vector(['', *outcome.missing])}"
     kept += "".join(f" & answers[[{_in_csv(name)}]] == {_in_csv(cell)}" for name, cell in outcome.where.items())

@@ -30,8 +30,8 @@ from reg_core.stats.analyses.reporting import (
     GROUP,
     MAX_LEAD_ROWS,
     P_HOLM,
-    Analysis,
     P,
+    Reporter,
     Row,
     breakdown,
     breakdown_notes,
@@ -98,14 +98,14 @@ def preference_report(
     rows, unit, has_sides, notes = read_judgements(frame)
     groups = dict(breakdown(rows))
     judged = {name: part[part["outcome"] != IDENTICAL] for name, part in groups.items()}
-    analysis = Analysis.of(judged[ALL], seed, resamples, data, unit)
+    reporter = Reporter.of(judged[ALL], seed, resamples, data, unit)
     primary = planned(primary, [DECIDED.name])
 
-    scores, unranked = rank(rows, ties, analysis.method)
+    scores, unranked = rank(rows, ties, reporter.method)
     order = _winners_first(rows, [score.name for score in scores])
-    pairs = _head_to_head(rows, order, _MAX_PAIRS, analysis, primary)
-    agreement, repeated = zip(*(_agreement(part, analysis) for part in judged.values()), strict=True)
-    findings = analysis.findings(
+    pairs = _head_to_head(rows, order, _MAX_PAIRS, reporter, primary)
+    agreement, repeated = zip(*(_agreement(part, reporter) for part in judged.values()), strict=True)
+    findings = reporter.findings(
         "preferences",
         spelling_cautions(score.name for score in scores),
         measures=[STRENGTH, DECIDED],
@@ -117,21 +117,21 @@ def preference_report(
     apart = ["Identical passages were not judged and are left out." if len(judged[ALL]) < len(rows) else ""]
     by_group = [*apart, *breakdown_notes(rows)]
     tables = [
-        _pairs_table({ALL: pairs}, [shortened(len(pairs), len(order), "most judged pairs")], analysis, ties=ties),
-        _ranking_table({ALL: scores}, [*unranked, *apart], ties, analysis),
-        _agreement_table(dict(zip(judged, agreement, strict=True)), max(repeated), by_group, analysis),
-        side_table(judged, by_group, analysis) if has_sides else None,
+        _pairs_table({ALL: pairs}, [shortened(len(pairs), len(order), "most judged pairs")], reporter, ties=ties),
+        _ranking_table({ALL: scores}, [*unranked, *apart], ties, reporter),
+        _agreement_table(dict(zip(judged, agreement, strict=True)), max(repeated), by_group, reporter),
+        side_table(judged, by_group, reporter) if has_sides else None,
     ]
     if subgroups := {name: part for name, part in groups.items() if name != ALL}:
-        tables += _tables_by_group(subgroups, order, ties, by_group, analysis)
+        tables += _tables_by_group(subgroups, order, ties, by_group, reporter)
     figures, lead = [_outcomes_figure(findings.contrasts, len(order))] if pairs else [], ("preferences", "pairs")
     if len(pairs) > MAX_LEAD_ROWS:
         strengths = {score.name: score.estimate for score in scores}
         figures.append(interval_figure("scores", "Ranking", STRENGTH.title, strengths, reference=0))
         lead = ("scores", "ranking")
-    headline = Headline(with_primary_first(_sentences(findings, analysis), findings, primary), *lead)
-    methods = _methods(rows, findings, ties, has_sides, analysis)
-    report = analysis.report("Preference study", findings, headline, tables, methods, figures, ties=ties)
+    headline = Headline(with_primary_first(_sentences(findings, reporter), findings, primary), *lead)
+    methods = _methods(rows, findings, ties, has_sides, reporter)
+    report = reporter.report("Preference study", findings, headline, tables, methods, figures, ties=ties)
     return report.with_note(*filter(None, [*notes, identical_sentence(rows)]))
 
 
@@ -145,7 +145,7 @@ def _winners_first(rows: pd.DataFrame, ranking: list[str]) -> list[tuple[str, st
 
 
 def _head_to_head(
-    rows: pd.DataFrame, order: list[tuple[str, str]], limit: int, analysis: Analysis, primary: Primary | None = None
+    rows: pd.DataFrame, order: list[tuple[str, str]], limit: int, reporter: Reporter, primary: Primary | None = None
 ) -> list[_Pair]:
     """The `limit` most judged pairs. Holm's correction counts them all."""
     places: Any = rows.groupby(["first", "second"], observed=True).indices
@@ -163,7 +163,7 @@ def _head_to_head(
 
     def compare(pair: tuple[str, str]) -> _Pair:
         own, results = met[pair]
-        decided, won = _decided(texts[own], people[own], results, analysis)
+        decided, won = _decided(texts[own], people[own], results, reporter)
         wins, ties, losses, identical = map(round, np.bincount(results, weights[own], 4).tolist())
         tally = {"wins": wins, "ties": ties + identical, "losses": losses, "identical": identical}
         tally["texts"] = len(np.unique(texts[own][results != IDENTICAL]))
@@ -171,7 +171,7 @@ def _head_to_head(
         estimate = share = Estimate(None)
         if pair in listed:
             estimate = decided.share(won, reason="only ties")
-            share = Sample(texts[own], people[own], analysis.method).share(_POINTS[results], weights[own])
+            share = Sample(texts[own], people[own], reporter.method).share(_POINTS[results], weights[own])
         contrast = Contrast(
             measure=DECIDED.name,
             scale="share",
@@ -189,20 +189,20 @@ def _head_to_head(
     return [pair._replace(contrast=contrast) for names, pair, contrast in corrected if names in listed]
 
 
-def _decided(texts: Codes, people: Codes, outcomes: Codes, analysis: Analysis) -> tuple[Sample, Any]:
+def _decided(texts: Codes, people: Codes, outcomes: Codes, reporter: Reporter) -> tuple[Sample, Any]:
     """The judgements that were no tie, and which of them were wins."""
     is_decided = (outcomes == WIN) | (outcomes == LOSS)
-    return Sample(texts[is_decided], people[is_decided], analysis.method), outcomes[is_decided] == WIN
+    return Sample(texts[is_decided], people[is_decided], reporter.method), outcomes[is_decided] == WIN
 
 
-def _agreement(judged: pd.DataFrame, analysis: Analysis) -> tuple[list[Agreement], int]:
+def _agreement(judged: pd.DataFrame, reporter: Reporter) -> tuple[list[Agreement], int]:
     """Alpha and raw agreement, and how often a participant judged an item again."""
     anonymous = (judged["participant"] == "").to_numpy()
     raters = np.where(anonymous, len(judged) + np.arange(len(judged)), codes(judged, "participant"))
     answers = judged.assign(_item=codes(judged, "_text", "item", "first", "second"), _rater=raters)
     answers, repeats = without_repeats(answers, "_item", "_rater", "outcome")
     items = codes(answers, "_item")
-    estimates = coefficients(analysis.sample(answers), items, codes(answers, "outcome"))
+    estimates = coefficients(reporter.sample(answers), items, codes(answers, "outcome"))
     if answers["_rater"].nunique() == 1:
         estimates = dict.fromkeys(estimates, Estimate(None, reason="one participant"))
     sizes = np.bincount(items)
@@ -214,11 +214,11 @@ def _agreement(judged: pd.DataFrame, analysis: Analysis) -> tuple[list[Agreement
     return agreement, len(repeats)
 
 
-def _sentences(findings: Findings, analysis: Analysis) -> list[str]:
+def _sentences(findings: Findings, reporter: Reporter) -> list[str]:
     """About the best two systems that met often enough, or about the ranking where there are many pairs."""
     if not findings.counts.answers:
         return ["Nobody has judged a pair yet."]
-    basis, scores = analysis.basis("judgement"), findings.scores
+    basis, scores = reporter.basis("judgement"), findings.scores
     sizes = [each.tally["wins"] + each.tally["losses"] for each in findings.contrasts]
     if not (most := max(sizes)):
         return ["Every judgement was a tie, so no system was preferred.", basis]
@@ -267,15 +267,15 @@ def _ranking_sentences(findings: Findings) -> list[str]:
     ]
 
 
-def _methods(rows: pd.DataFrame, findings: Findings, ties: str, has_sides: bool, analysis: Analysis) -> list[str]:
+def _methods(rows: pd.DataFrame, findings: Findings, ties: str, has_sides: bool, reporter: Reporter) -> list[str]:
     test = "an exact two-sided sign test"
-    if analysis.is_two_way:
+    if reporter.is_two_way:
         test = "a two-sided t test of the share of decided judgements, with a cluster-robust standard error"
-    elif analysis.unit != "judgement":
-        test += f" on one net vote per {analysis.unit}"
+    elif reporter.unit != "judgement":
+        test += f" on one net vote per {reporter.unit}"
     systems = sum(bool(score.n) for score in findings.scores)
     return [
-        f"We analysed {analysis.analysed('pairwise judgement')}, of {count(systems, 'system')}.",
+        f"We analysed {reporter.analysed('pairwise judgement')}, of {count(systems, 'system')}.",
         identical_sentence(rows),
         f"Each pair of systems was compared by {test}, leaving out ties, with Holm's correction across pairs.",
         f"Systems were ranked by a Bradley-Terry model with {_TIE_MODELS[ties]}, as log-strengths centred on zero.",
@@ -285,18 +285,18 @@ def _methods(rows: pd.DataFrame, findings: Findings, ties: str, has_sides: bool,
 
 
 def _tables_by_group(
-    groups: Groups, order: list[tuple[str, str]], ties: str, notes: list[str], analysis: Analysis
+    groups: Groups, order: list[tuple[str, str]], ties: str, notes: list[str], reporter: Reporter
 ) -> list[Table]:
-    pairs = {name: _head_to_head(part, order, _MAX_PAIRS_IN_GROUP, analysis) for name, part in groups.items()}
+    pairs = {name: _head_to_head(part, order, _MAX_PAIRS_IN_GROUP, reporter) for name, part in groups.items()}
     remarks = [
         "A pair's systems stand in the order of the main table, and Holm's correction is made within each group.",
         shortened(_MAX_PAIRS_IN_GROUP, len(order), "most judged pairs of each group"),
     ]
-    rankings = {name: rank(part, ties, analysis.method) for name, part in groups.items()}
+    rankings = {name: rank(part, ties, reporter.method) for name, part in groups.items()}
     unranked = [f"{name}. {remark}" for name, (_, reasons) in rankings.items() for remark in reasons]
     return [
-        _pairs_table(pairs, [*remarks, *notes[1:]], analysis),
-        _ranking_table({name: scores for name, (scores, _) in rankings.items()}, [*unranked, *notes], ties, analysis),
+        _pairs_table(pairs, [*remarks, *notes[1:]], reporter),
+        _ranking_table({name: scores for name, (scores, _) in rankings.items()}, [*unranked, *notes], ties, reporter),
     ]
 
 
@@ -304,11 +304,11 @@ def _named(slug: str, title: str, groups: Iterable[str]) -> tuple[str, str]:
     return (slug, title) if ALL in groups else (f"{slug}-by-group", f"{title} by subdomain and role")
 
 
-def _units(analysis: Analysis) -> Column:
-    return Column("texts", f"{analysis.unit.capitalize()}s", "count")
+def _units(reporter: Reporter) -> Column:
+    return Column("texts", f"{reporter.unit.capitalize()}s", "count")
 
 
-def _pairs_table(groups: dict[str, list[_Pair]], notes: list[str], analysis: Analysis, **settings: str) -> Table:
+def _pairs_table(groups: dict[str, list[_Pair]], notes: list[str], reporter: Reporter, **settings: str) -> Table:
     def row(group: str, pair: _Pair) -> Row:
         contrast = pair.contrast
         names = ({} if group == ALL else {"group": group}) | {"first": contrast.first, "second": contrast.second}
@@ -323,18 +323,18 @@ def _pairs_table(groups: dict[str, list[_Pair]], notes: list[str], analysis: Ana
             **role_cell(contrast),
         }
 
-    pairs, units = [pair for own in groups.values() for pair in own], _units(analysis)
+    pairs, units = [pair for own in groups.values() for pair in own], _units(reporter)
     outcomes, votes = [_WINS, _TIES, _LOSSES], []
     if any(pair.contrast.tally["identical"] for pair in pairs):
         outcomes[1:2] = (
             Column("ties", "Ties, with identical", "count"),
             Column("identical", "Of them identical", "count"),
         )
-    if analysis.unit != "judgement" and any(pair.decided and not pair.is_two_way for pair in pairs):
+    if reporter.unit != "judgement" and any(pair.decided and not pair.is_two_way for pair in pairs):
         votes = [Column(f"texts_{how}", f"{units.label} {how}", "count") for how in ("won", "lost")]
-        if analysis.is_two_way:
-            notes = [f"A pair that under five people decided has the sign test over {analysis.unit}s.", *notes]
-    return analysis.table(
+        if reporter.is_two_way:
+            notes = [f"A pair that under five people decided has the sign test over {reporter.unit}s.", *notes]
+    return reporter.table(
         *_named("pairs", "Wins, ties and losses", groups),
         "Results are the first system's. Its decided share leaves ties out, and its share counts a tie as half a win. "
         "A Holm's p under 0.05 says that it wins more or less often than chance would give it.",
@@ -348,7 +348,7 @@ def _pairs_table(groups: dict[str, list[_Pair]], notes: list[str], analysis: Ana
             *role_columns(pair.contrast for pair in pairs),
             *outcomes,
             Column("share", "Share", "percent"),
-            *([] if analysis.unit == "judgement" else [units]),
+            *([] if reporter.unit == "judgement" else [units]),
             *votes,
         ],
         (row(group, pair) for group, own in groups.items() for pair in own),
@@ -357,13 +357,13 @@ def _pairs_table(groups: dict[str, list[_Pair]], notes: list[str], analysis: Ana
     )
 
 
-def _ranking_table(groups: dict[str, list[Score]], notes: list[str], ties: str, analysis: Analysis) -> Table:
+def _ranking_table(groups: dict[str, list[Score]], notes: list[str], ties: str, reporter: Reporter) -> Table:
     def row(group: str, score: Score) -> Row:
         names = ({} if group == ALL else {"group": group}) | {"name": score.name}
         return {**names, "judgements": score.n, **score.tally, "score": score.estimate}
 
     columns = [Column("name", "System"), Column("score", "Score", "decimal"), _JUDGEMENTS, _WINS, _TIES, _LOSSES]
-    return analysis.table(
+    return reporter.table(
         *_named("ranking", "Ranking", groups),
         "A score is a Bradley-Terry log-strength: 0 is the average system, and a lead of 0.69 means odds of two to one "
         "of being preferred.",
@@ -374,12 +374,12 @@ def _ranking_table(groups: dict[str, list[Score]], notes: list[str], ties: str, 
     )
 
 
-def _agreement_table(groups: dict[str, list[Agreement]], repeated: int, notes: list[str], analysis: Analysis) -> Table:
+def _agreement_table(groups: dict[str, list[Agreement]], repeated: int, notes: list[str], reporter: Reporter) -> Table:
     twice = (
         f"A participant judged an item twice or more in {count(repeated, 'case')}. "
         "Here equal repeats count once, and judgements that contradict each other are left out."
     )
-    return analysis.table(
+    return reporter.table(
         "participant-agreement",
         "Agreement between participants",
         "How often two people who judged the same passages preferred the same system or both called a tie, raw and "
@@ -405,10 +405,10 @@ def _agreement_table(groups: dict[str, list[Agreement]], repeated: int, notes: l
     )
 
 
-def side_table(groups: Groups, notes: list[str], analysis: Analysis, slug: str = "side-bias") -> Table:
+def side_table(groups: Groups, notes: list[str], reporter: Reporter, slug: str = "side-bias") -> Table:
     def row(name: str, judged: pd.DataFrame) -> Row:
         texts, people, sides = (judged[key].to_numpy() for key in ("_text", "_person", "side"))
-        decided, left = _decided(texts, people, sides, analysis)
+        decided, left = _decided(texts, people, sides, reporter)
         p = decided.majority_p(left)
         return {
             "group": name,
@@ -420,12 +420,12 @@ def side_table(groups: Groups, notes: list[str], analysis: Analysis, slug: str =
         }
 
     sides = (Column("left", "Left chosen", "count"), Column("right", "Right chosen", "count"))
-    return analysis.table(
+    return reporter.table(
         slug,
         "Side bias",
         "If systems were shown on random sides, the left passage should win about half of the decided judgements, and "
         "a p under 0.05 says that the side mattered.",
-        [GROUP, _units(analysis), *sides, Column("share", "Left's share", "percent"), P],
+        [GROUP, _units(reporter), *sides, Column("share", "Left's share", "percent"), P],
         (row(name, judged) for name, judged in groups.items()),
         notes,
     )

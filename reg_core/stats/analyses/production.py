@@ -27,7 +27,7 @@ from reg_core.stats.analyses.reporting import (
     GROUP,
     MAX_LEAD_ROWS,
     SLOTS,
-    Analysis,
+    Reporter,
     breakdown,
     breakdown_notes,
 )
@@ -61,16 +61,16 @@ def production_report(frame: pd.DataFrame, *, seed: int = SEED, resamples: int =
     `original`, `original_form`, `title`, `role`, `subdomain` and `mention` (first or later) are optional.
     """
     answers, others = _read(frame)
-    analysis = Analysis.of(answers, seed, resamples, data)
+    reporter = Reporter.of(answers, seed, resamples, data)
     tallies = pd.DataFrame({form: answers["form"] == form for form in _FORMS}, dtype=float)
     measures = SlotMeasures(answers["_slot"].to_numpy(), tallies, _slot_measures)
     groups = dict(breakdown(answers, _BREAKDOWNS))
     notes = breakdown_notes(answers)
-    rows = [_forms_row(name, part, measures, analysis) for name, part in groups.items()]
-    agreement = [_agreement_row(name, part, analysis) for name, part in groups.items()]
+    rows = [_forms_row(name, part, measures, reporter) for name, part in groups.items()]
+    agreement = [_agreement_row(name, part, reporter) for name, part in groups.items()]
     shared = measures.by_slot["entropy"][measures.sums.sum(axis=1) > 1]
     tally = {"shared": len(shared), "varied": int((shared > 0).sum())}
-    findings = analysis.findings(
+    findings = reporter.findings(
         "production",
         measures=MEASURES,
         scores=[
@@ -87,7 +87,7 @@ def production_report(frame: pd.DataFrame, *, seed: int = SEED, resamples: int =
         ],
     )
     tables = [
-        analysis.table(
+        reporter.table(
             "forms",
             "Forms that people wrote",
             "The share of answers in each form, and the mean entropy of a slot: 0 if everyone chose one form, and 1 "
@@ -96,16 +96,16 @@ def production_report(frame: pd.DataFrame, *, seed: int = SEED, resamples: int =
             rows,
             notes,
         ),
-        _agreement_table(agreement, analysis, notes),
-        _slot_table(answers, measures, analysis),
+        _agreement_table(agreement, reporter, notes),
+        _slot_table(answers, measures, reporter),
     ]
     sample = (
-        f"We analysed {count(len(answers), 'expression')} of these forms, by {count(analysis.people, 'participant')} "
-        f"for {count(rows[0]['slots'], 'slot')} in {count(analysis.units, 'text')}."
+        f"We analysed {count(len(answers), 'expression')} of these forms, by {count(reporter.people, 'participant')} "
+        f"for {count(rows[0]['slots'], 'slot')} in {count(reporter.units, 'text')}."
     )
-    headline = Headline(_sentences(findings, analysis), "forms-written")
+    headline = Headline(_sentences(findings, reporter), "forms-written")
     figures = [_forms_figure(dict(breakdown(answers, ("mention", "role"))))] if len(answers) else []
-    report = analysis.report(
+    report = reporter.report(
         "Production study",
         findings,
         headline,
@@ -134,14 +134,14 @@ def _slot_measures(counts: pd.DataFrame) -> pd.DataFrame:
     return shares.assign(entropy=np.abs(xlogy(shares, shares).sum(axis=1)) / np.log(len(_FORMS)))
 
 
-def _forms_row(name: str, answers: pd.DataFrame, measures: SlotMeasures, analysis: Analysis) -> dict[str, Any]:
-    sample = analysis.sample(answers)
+def _forms_row(name: str, answers: pd.DataFrame, measures: SlotMeasures, reporter: Reporter) -> dict[str, Any]:
+    sample = reporter.sample(answers)
     shares: dict[str, Estimate] = {form: sample.share(answers["form"] == form) for form in _FORMS}
-    entropy = measures.means(answers, ["entropy"], analysis.method, "no answers")
+    entropy = measures.means(answers, ["entropy"], reporter.method, "no answers")
     return {"group": name, "slots": answers["_slot"].nunique(), "answers": len(answers), **shares, **entropy}
 
 
-def _sentences(findings: Findings, analysis: Analysis) -> list[str]:
+def _sentences(findings: Findings, reporter: Reporter) -> list[str]:
     if not findings.counts.answers:
         return ["There are no answers with a form yet."]
     *shares, entropy = findings.scores
@@ -154,18 +154,18 @@ def _sentences(findings: Findings, analysis: Analysis) -> list[str]:
         f"They differed on the form at {varied:,} of the {count(shared, 'slot')} that two or more answered, and a "
         f"slot's mean entropy is {in_words(entropy.estimate)} on a scale from 0 to 1."
     )
-    return [f"{commonest}.", variation if shared else "", analysis.basis("answer")]
+    return [f"{commonest}.", variation if shared else "", reporter.basis("answer")]
 
 
-def _agreement_row(name: str, answers: pd.DataFrame, analysis: Analysis) -> dict[str, Any]:
-    sample, original = analysis.sample(answers), answers["original_form"].astype(object)
+def _agreement_row(name: str, answers: pd.DataFrame, reporter: Reporter) -> dict[str, Any]:
+    sample, original = reporter.sample(answers), answers["original_form"].astype(object)
     among = coefficients(sample, codes(answers, "_slot"), codes(answers, "form"))
     as_original = sample.share(answers["form"].astype(object) == original, original != "", "no original")
     return {"group": name, "observed": among["observed"], "alpha": among["alpha"], "as_original": as_original}
 
 
-def _agreement_table(rows: list[dict[str, Any]], analysis: Analysis, notes: list[str]) -> Table:
-    return analysis.table(
+def _agreement_table(rows: list[dict[str, Any]], reporter: Reporter, notes: list[str]) -> Table:
+    return reporter.table(
         "form-agreement",
         "Agreement on the form",
         "How often two participants wrote the same form at a slot, raw and corrected for chance, and how often a "
@@ -181,14 +181,14 @@ def _agreement_table(rows: list[dict[str, Any]], analysis: Analysis, notes: list
     )
 
 
-def _slot_table(answers: pd.DataFrame, measures: SlotMeasures, analysis: Analysis) -> Table:
+def _slot_table(answers: pd.DataFrame, measures: SlotMeasures, reporter: Reporter) -> Table:
     facts = answers.drop_duplicates("_slot")[["text", "title", "slot", "original"]].reset_index(drop=True)
     slots = facts.join(measures.by_slot).assign(answers=measures.sums.sum(axis=1).astype(int))
     listed = slots.iloc[np.argsort(-slots["entropy"].to_numpy().round(9), kind="stable")[:_MAX_SLOTS]]
     records: list[Any] = listed.to_dict("records")
     has_originals = (facts["original"] != "").any()
     places = [Column("title", "Text", link="text"), Column("slot", "Slot")]
-    return analysis.table(
+    return reporter.table(
         "slot-forms",
         "Forms at each slot",
         "Each slot's distribution of forms, the slots where people varied most first.",

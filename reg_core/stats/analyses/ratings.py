@@ -25,7 +25,7 @@ from reg_core.report import (
 )
 from reg_core.stats.analyses.reporting import (
     MAX_LEAD_ROWS,
-    Analysis,
+    Reporter,
     Row,
     contrasts_table,
     lead_sentence,
@@ -81,37 +81,37 @@ def rating_report(
     names = [name for name in dict.fromkeys([*(points if scales is None else ()), *by_scale]) if name in by_scale]
     rated = [_scale(name, by_scale[name], points.get(name)) for name in names if len(by_scale[name])]
     every = pd.concat(by_scale.values())
-    analysis, systems = Analysis.of(every, seed, resamples, data), sorted(every["system"].unique())
+    reporter, systems = Reporter.of(every, seed, resamples, data), sorted(every["system"].unique())
     primary = planned(primary, names)
-    findings = _findings(rated, systems, against, primary, analysis)
+    findings = _findings(rated, systems, against, primary, reporter)
 
     pairs = f"of {against} with each other system" if against else "of systems"
     methods = [
-        f"We analysed {analysis.analysed('rating')}, of {count(len(systems), 'system')}"
+        f"We analysed {reporter.analysed('rating')}, of {count(len(systems), 'system')}"
         + (f", for {in_prose(names, len(names))}." if rated else "."),
         "We report each system's mean rating, and two-sided t tests of the differences between means, with Holm's "
         f"correction over the pairs {pairs} within each scale.",
         "Agreement is Krippendorff's ordinal alpha, with one system's version of one text as the unit.",
     ]
     tables = [
-        _means_table(findings, analysis),
-        contrasts_table(findings, analysis, "mean", _SCALE),
-        _alpha_table(findings, analysis),
-        _correlation_table(rated, analysis),
+        _means_table(findings, reporter),
+        contrasts_table(findings, reporter, "mean", _SCALE),
+        _alpha_table(findings, reporter),
+        _correlation_table(rated, reporter),
     ]
     figures = [_distribution_figure(scale, findings, place) for place, scale in enumerate(rated, 1)]
-    sentences = with_primary_first(_sentences(findings, against, analysis), findings, primary)
-    report = analysis.report(
+    sentences = with_primary_first(_sentences(findings, against, reporter), findings, primary)
+    report = reporter.report(
         "Rating study",
         findings,
         Headline(sentences, figures[0].slug if figures else "", "means"),
         tables,
         methods,
         [*figures, _means_figure(findings)] if rated else [],
-        "" if analysis.is_two_way else _BY_TEXT,
+        "" if reporter.is_two_way else _BY_TEXT,
         **({"against": against} if against else {}),
     )
-    if rated and not analysis.people:
+    if rated and not reporter.people:
         notes.append("No participants are named, so tests and intervals allow for differences between texts alone.")
     return report.with_note(*notes)
 
@@ -179,21 +179,21 @@ def _scale(name: str, ratings: pd.DataFrame, points: Points | None) -> _Scale:
 
 
 def _findings(
-    scales: list[_Scale], systems: Iterable[str], against: str, primary: Primary | None, analysis: Analysis
+    scales: list[_Scale], systems: Iterable[str], against: str, primary: Primary | None, reporter: Reporter
 ) -> Findings:
     means = [SystemMeans(ratings, ratings["_number"].to_numpy(), measure) for measure, ratings in scales]
-    return analysis.findings(
+    return reporter.findings(
         "ratings",
         spelling_cautions(systems),
         measures=[scale.measure for scale in scales],
         scores=[score for each in means for score in each.scores()],
         contrasts=[contrast for each in means for contrast in each.contrasts(against, primary)],
-        agreement=[alpha for scale in scales for alpha in _alphas(scale, analysis)],
+        agreement=[alpha for scale in scales for alpha in _alphas(scale, reporter)],
     )
 
 
-def _alphas(scale: _Scale, analysis: Analysis) -> Iterator[Agreement]:
-    sample, items = analysis.sample(scale.ratings), codes(scale.ratings, "_item")
+def _alphas(scale: _Scale, reporter: Reporter) -> Iterator[Agreement]:
+    sample, items = reporter.sample(scale.ratings), codes(scale.ratings, "_item")
     for level in ("ordinal", "interval"):
         yield Agreement(
             measure=scale.measure.name,
@@ -203,10 +203,10 @@ def _alphas(scale: _Scale, analysis: Analysis) -> Iterator[Agreement]:
         )
 
 
-def _sentences(findings: Findings, against: str, analysis: Analysis) -> list[str]:
+def _sentences(findings: Findings, against: str, reporter: Reporter) -> list[str]:
     if not findings.measures:
         return ["There are no ratings yet."]
-    scale, basis = findings.measures[0].name, analysis.basis("rating")
+    scale, basis = findings.measures[0].name, reporter.basis("rating")
     scores = findings.scores_of(scale)
     best = next((score for score in scores if score.name == against), scores[0])
     mean, tied = in_words(best.estimate), leaders(scores)
@@ -246,9 +246,9 @@ def _on_other_scales(best: str, findings: Findings) -> str:
     return f"It also has the highest mean for {in_prose(names)}." if names else ""
 
 
-def _means_table(findings: Findings, analysis: Analysis) -> Table:
+def _means_table(findings: Findings, reporter: Reporter) -> Table:
     mean, sd = Column("mean", "Mean", "decimal", 2), Column("sd", "SD", "decimal", 2)
-    return analysis.table(
+    return reporter.table(
         "means",
         "Mean ratings",
         "Each system's mean rating, the highest first. Two intervals may overlap although the systems differ, since "
@@ -261,9 +261,9 @@ def _means_table(findings: Findings, analysis: Analysis) -> Table:
     )
 
 
-def _alpha_table(findings: Findings, analysis: Analysis) -> Table:
+def _alpha_table(findings: Findings, reporter: Reporter) -> Table:
     alphas = [Column("alpha", "Ordinal alpha", "decimal"), Column("interval", "Interval alpha", "decimal")]
-    return analysis.table(
+    return reporter.table(
         "rating-agreement",
         "Agreement between participants",
         "Krippendorff's alpha is 1 if everyone gives a passage the same rating, and 0 at chance.",
@@ -275,15 +275,15 @@ def _alpha_table(findings: Findings, analysis: Analysis) -> Table:
     )
 
 
-def _correlation_table(scales: list[_Scale], analysis: Analysis) -> Table | None:
+def _correlation_table(scales: list[_Scale], reporter: Reporter) -> Table | None:
     def row(first: _Scale, second: _Scale) -> Row:
         both = first.ratings.merge(second.ratings[["_passage", "_number"]], on="_passage", suffixes=("", "_other"))
         names = {"first": first.measure.name, "second": second.measure.name}
-        return {**names, "ratings": len(both), "r": _correlation(both, analysis)}
+        return {**names, "ratings": len(both), "r": _correlation(both, reporter)}
 
     if len(scales) < 2:
         return None
-    return analysis.table(
+    return reporter.table(
         "scale-correlation",
         "Correlation between scales",
         "Pearson's r between the two ratings that one person gave one passage. Near 1, the scales measure one thing.",
@@ -292,13 +292,13 @@ def _correlation_table(scales: list[_Scale], analysis: Analysis) -> Table | None
     )
 
 
-def _correlation(both: pd.DataFrame, analysis: Analysis) -> Estimate:
+def _correlation(both: pd.DataFrame, reporter: Reporter) -> Estimate:
     values = both[["_number", "_number_other"]].to_numpy()
     if len(values) < 3 or not np.ptp(values, axis=0).all():
         return Estimate(None, reason="the ratings do not vary")
     x, y = ((values - values.mean(axis=0)) / values.std(axis=0)).T
     r = float(np.mean(x * y))
-    return analysis.sample(both).linear(r, (x * y - r * (x**2 + y**2) / 2) / len(x), lowest=-1, highest=1).estimate
+    return reporter.sample(both).linear(r, (x * y - r * (x**2 + y**2) / 2) / len(x), lowest=-1, highest=1).estimate
 
 
 def _distribution_figure(scale: _Scale, findings: Findings, place: int) -> Figure:

@@ -49,7 +49,7 @@ _PRIMARY = "The preregistered comparison was tested by itself, with no correctio
 
 
 @dataclass(frozen=True, slots=True)
-class Analysis:
+class Reporter:
     """Writes one analysis's tables and report. `counts` are of the answers that were analysed, and of no others."""
 
     counts: Counts
@@ -67,7 +67,7 @@ class Analysis:
         data: str,
         unit: str = "text",
         person: str = "participant",
-    ) -> "Analysis":
+    ) -> "Reporter":
         """From a frame with `_text` and `_person`."""
         people, texts = answers.loc[answers["_person"] != NOBODY, "_person"].nunique(), answers["_text"].nunique()
         counts = Counts(answers=len(answers), participants=people, texts=texts, unit=unit)
@@ -94,7 +94,7 @@ class Analysis:
         """Whether there are enough people for intervals and tests to allow for them."""
         return self.people >= MIN_CLUSTERS
 
-    def by_texts_alone(self) -> "Analysis":
+    def by_texts_alone(self) -> "Reporter":
         """For a table about particular people, or about a model."""
         return replace(self, counts=self.counts.model_copy(update={"participants": 0}))
 
@@ -301,7 +301,7 @@ def spelling_cautions(systems: Iterable[str]) -> list[Caution]:
     return [Caution(kind="spelling", text=note) for note in case_note(systems)]
 
 
-def contrasts_table(findings: Findings, analysis: Analysis, what: str, by: Column | None = None) -> Table:
+def contrasts_table(findings: Findings, reporter: Reporter, what: str, by: Column | None = None) -> Table:
     """The differences between systems in `what`. `by` is the column for their measures, if they need one."""
 
     def row(contrast: Contrast) -> Row:
@@ -313,7 +313,7 @@ def contrasts_table(findings: Findings, analysis: Analysis, what: str, by: Colum
     if any(contrast.scale == "share" for contrast in findings.contrasts):
         gap = [Column("difference", "Difference", "percent")]
     columns = [*filter(None, [by]), Column("first", "System"), Column("second", "Against"), *gap, P, P_HOLM]
-    return analysis.table(
+    return reporter.table(
         "pairs",
         "Differences between systems",
         f"The first system's {what} less the second's. A Holm's p under 0.05 says that the gap is more than chance.",

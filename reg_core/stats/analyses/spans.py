@@ -24,7 +24,7 @@ from reg_core.report import (
     in_words,
 )
 from reg_core.roles import ROLES
-from reg_core.stats.analyses.reporting import ALL, GROUP, MAX_GROUPS, TEXTS, Analysis, Row, group_name, interval_figure
+from reg_core.stats.analyses.reporting import ALL, GROUP, MAX_GROUPS, TEXTS, Reporter, Row, group_name, interval_figure
 from reg_core.stats.bootstrap import RESAMPLES, SEED, Floats
 from reg_core.stats.coefficients import alpha_formula
 from reg_core.stats.marks import COREFERENCE_MEASURES
@@ -80,11 +80,11 @@ def span_report(
     `suggested` holds the ids of the texts that were served with suggestions, or with marks to start from.
     """
     counts = count_spans(texts)
-    analysis = Analysis(Counts(texts=len(counts.texts)), seed, resamples, data)
+    reporter = Reporter(Counts(texts=len(counts.texts)), seed, resamples, data)
     prompted = np.fromiter(map(set(suggested).__contains__, (text.id for text in counts.texts)), dtype=bool)
     groups = list(_groups(counts, prompted))
-    findings = _findings(counts, groups, analysis)
-    view = _View(counts, groups, findings, analysis)
+    findings = _findings(counts, groups, reporter)
+    view = _View(counts, groups, findings, reporter)
     suggestions = ""
     if prompted.any():
         shared = count(len(prompted), "shared text")
@@ -99,7 +99,7 @@ def span_report(
     figures = [interval_figure("f1", "Agreement by kind of reference", f"F1 on {view.whole}", f1, reference=1)]
     headline = Headline(view.headline(), "f1")
     title = "Agreement between annotators"
-    report = analysis.report(title, findings, headline, list(view.tables()), methods, figures if f1 else [])
+    report = reporter.report(title, findings, headline, list(view.tables()), methods, figures if f1 else [])
     return report.with_note(suggestions) if suggestions else report
 
 
@@ -118,17 +118,17 @@ def _groups(counts: SpanCounts, prompted: NDArray[np.bool_]) -> Iterator[_Group]
     yield _Group("Non-realised subjects alone", {"type": "empty"}, every, counts.scopes.index(EMPTY_MARKS))
 
 
-def _findings(counts: SpanCounts, groups: Sequence[_Group], analysis: Analysis) -> Findings:
-    scores = [score for group in groups for score in _group_scores(counts, group, analysis)]
+def _findings(counts: SpanCounts, groups: Sequence[_Group], reporter: Reporter) -> Findings:
+    scores = [score for group in groups for score in _group_scores(counts, group, reporter)]
     for place, role in enumerate(counts.role_names):
         given = counts.confusion[:, place]
-        same = analysis.ratios(given[:, place], given[:, :-1].sum(axis=1)).estimate(reason="no shared spans")
+        same = reporter.ratios(given[:, place], given[:, :-1].sum(axis=1)).estimate(reason="no shared spans")
         scores.append(Score(measure=SAME_ROLE, levels={"role": role}, estimate=same))
     for first, second in combinations(_busiest(counts), 2):
         if matches := counts.pairs.get((first, second)):
-            scores += _f1_scores(np.array(matches, dtype=float), {"annotator": first, "other": second}, analysis)
+            scores += _f1_scores(np.array(matches, dtype=float), {"annotator": first, "other": second}, reporter)
     if counts.coreference is not None:
-        scores += _coreference_scores(counts.coreference, analysis)
+        scores += _coreference_scores(counts.coreference, reporter)
     measures = [
         Measure(name=name, scale="share" if name == SAME_ROLE else "coefficient", highest=1)
         for name in dict.fromkeys([F1, *(score.measure for score in scores)])
@@ -138,33 +138,33 @@ def _findings(counts: SpanCounts, groups: Sequence[_Group], analysis: Analysis) 
         for score in scores
         if score.measure in (LOCATION_ALPHA, ROLE_ALPHA) and not score.levels
     ]
-    return analysis.findings("spans", measures=measures, scores=scores, agreement=alphas)
+    return reporter.findings("spans", measures=measures, scores=scores, agreement=alphas)
 
 
-def _group_scores(counts: SpanCounts, group: _Group, analysis: Analysis) -> Iterator[Score]:
+def _group_scores(counts: SpanCounts, group: _Group, reporter: Reporter) -> Iterator[Score]:
     _, levels, texts, scope = group
     marks = int(counts.marks[texts, scope].sum())
-    yield from _f1_scores(counts.matches[texts, scope], levels, analysis)
+    yield from _f1_scores(counts.matches[texts, scope], levels, reporter)
     reason = "one label only" if marks else "no marks" if texts.any() else _NO_TEXTS
-    alpha = analysis.resample(counts.words[texts, scope], alpha_formula).estimate(reason=reason)
+    alpha = reporter.resample(counts.words[texts, scope], alpha_formula).estimate(reason=reason)
     yield Score(measure=LOCATION_ALPHA, levels=levels, estimate=alpha, n=marks)
     if not scope and counts.role_names:
         both, marks = counts.confusion[texts, :, :-1], int(counts.roles[texts, 1:].sum())
         reason = "one role only" if marks else "no shared spans" if texts.any() else _NO_TEXTS
-        same = analysis.ratios(both.trace(axis1=1, axis2=2), both.sum(axis=(1, 2))).estimate(reason=reason)
-        alpha = analysis.resample(counts.roles[texts], alpha_formula).estimate(reason=reason)
+        same = reporter.ratios(both.trace(axis1=1, axis2=2), both.sum(axis=(1, 2))).estimate(reason=reason)
+        alpha = reporter.resample(counts.roles[texts], alpha_formula).estimate(reason=reason)
         yield Score(measure=SAME_ROLE, levels=levels, estimate=same, n=marks)
         yield Score(measure=ROLE_ALPHA, levels=levels, estimate=alpha, n=marks)
 
 
-def _f1_scores(matches: Floats, levels: dict[str, str], analysis: Analysis) -> Iterator[Score]:
-    draws, marks = analysis.ratios(matches[:, 1:4], matches[:, 0]), int(matches[:, 0].sum())
+def _f1_scores(matches: Floats, levels: dict[str, str], reporter: Reporter) -> Iterator[Score]:
+    draws, marks = reporter.ratios(matches[:, 1:4], matches[:, 0]), int(matches[:, 0].sum())
     for place, measure in enumerate(_F1_KEYS.values()):
         estimate = draws.estimate(place, reason="no marks" if len(matches) else _NO_TEXTS)
         yield Score(measure=measure, levels=levels, estimate=estimate, n=marks)
 
 
-def _coreference_scores(counts: Floats, analysis: Analysis) -> Iterator[Score]:
+def _coreference_scores(counts: Floats, reporter: Reporter) -> Iterator[Score]:
     def formula(sums: Floats) -> Floats:
         parts = sums.reshape(len(sums), len(COREFERENCE_MEASURES), 2, 2)
         recall, precision = np.moveaxis(parts[..., 0] / np.maximum(parts[..., 1], 1e-9), 2, 0)
@@ -173,7 +173,7 @@ def _coreference_scores(counts: Floats, analysis: Analysis) -> Iterator[Score]:
 
     sided = [f"{name} {side}" for side in ("recall", "precision") for name in COREFERENCE_MEASURES]
     for variant, singletons in enumerate(_SINGLETONS):
-        draws = analysis.resample(counts[:, variant].reshape(len(counts), -1), formula)
+        draws = reporter.resample(counts[:, variant].reshape(len(counts), -1), formula)
         for place, measure in enumerate((*COREFERENCE_MEASURES, CONLL, *sided)):
             estimate = draws.estimate(place, reason="no entity has two mentions")
             yield Score(measure=measure, levels={"singletons": singletons}, estimate=estimate)
@@ -186,8 +186,8 @@ def _busiest(counts: SpanCounts) -> list[str]:
 class _View:
     """The findings as a headline and tables."""
 
-    def __init__(self, counts: SpanCounts, groups: Sequence[_Group], findings: Findings, analysis: Analysis) -> None:
-        self.counts, self.groups, self.analysis = counts, groups, analysis
+    def __init__(self, counts: SpanCounts, groups: Sequence[_Group], findings: Findings, reporter: Reporter) -> None:
+        self.counts, self.groups, self.analysis = counts, groups, reporter
         self.scores = {(score.measure, *score.levels.items()): score for score in findings.scores}
         self.annotators = sorted({name for pair in counts.pairs for name in pair})
         with_entity, without = counts.matches[:, 0, 3:].sum(axis=0)

@@ -6,7 +6,7 @@ import pytest
 
 from reg_core.formats.spreadsheet import csv_lines
 from reg_core.stats import effects_report
-from reg_core.stats.analyses.lme4 import Outcome, lme4_script
+from reg_core.stats.analyses.lme4 import OutcomeVariable, lme4_script
 from tests.reg_core.stats.test_effects import experiment
 from tests.support.rscript import fixed_effects
 
@@ -25,13 +25,13 @@ def test_any_names_stay_text_and_the_estimates_are_ours(tmp_path):
     for ours, (name, levels) in zip("ab", factors.items(), strict=True):
         answers[name] = answers.pop(ours).map({f"{ours}1": levels[0], f"{ours}2": levels[1]})
     ours = [each.estimate.value for each in effects_report(answers, "answer", factors).findings.contrasts[:3]]
-    assert fitted(tmp_path, answers, factors, Outcome('a "scale"\n')) == pytest.approx(ours, abs=0.01)
+    assert fitted(tmp_path, answers, factors, OutcomeVariable('a "scale"\n')) == pytest.approx(ours, abs=0.01)
 
 
 def test_a_share_is_fitted_on_log_odds(tmp_path):
     answers = experiment(18, 12, (3,), (-1, 0, 1))
     answers["answer"] = np.where(answers.pop("y") > 0, "she", "Ada")
-    second, third = fitted(tmp_path, answers, {"a": ["a1", "a2", "a3"]}, Outcome("she", success=["she"]))
+    second, third = fitted(tmp_path, answers, {"a": ["a1", "a2", "a3"]}, OutcomeVariable("she", success=["she"]))
     assert 0.5 < second < third < 6
 
 
