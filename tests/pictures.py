@@ -23,7 +23,7 @@ def take(page, name, height, start=None):
     if start:
         start.evaluate("part => scrollTo(0, part.getBoundingClientRect().top + scrollY - 14)")
     shot = Image.open(BytesIO(page.screenshot())).convert("RGB")
-    # A palette of the commonest colours makes the file a third of the size, and tints no background.
+    # Its commonest colours are enough, and make a much smaller file.
     commonest = sorted(shot.getcolors(2**24), reverse=True)[:256]
     palette = Image.new("P", (1, 1))
     palette.putpalette([channel for _, colour in commonest for channel in colour])

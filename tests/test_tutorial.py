@@ -90,7 +90,7 @@ def test_the_tutorial_ends_with_a_table(open_page, researcher):
     for _ in range(2):
         take_part(open_page(), link, *buttons)
     reader.follow(through="Results")
-    expect(page.get_by_text("these people only").first).to_be_visible()
+    expect(page.get_by_text("holds for those people only").first).to_be_visible()
     table = download(page, page.locator("#table-means").get_by_role("link", name=reader.label()))
 
     assert re.search(r"original & .*6\.00", table) and re.search(r"onlyname & .*2\.00", table)

@@ -23,7 +23,7 @@ _DEFAULT = "A default that a study stores."
 _TAG = re.compile(r'\{% say "([^"]+)"')
 _HEADER = """\
 What participants read, in {name}. Model-translated: a language model wrote it, and no native speaker has checked it.
-Keep each {{placeholder}}, and the bars and Markdown of a default. docs/languages.md says how to compile a change."""
+Keep each {{placeholder}}, and the bars and Markdown of a default. docs/architecture.md says how to compile a change."""
 
 
 @cache
