@@ -48,10 +48,13 @@ class Clusters:
         self.texts, self.people = int(self._texts.max(initial=-1)) + 1, int(self._people.max(initial=-1)) + 1
         self._cells = pd.factorize(self._texts[self._known] * self.people + self._people, sort=True)[0]
 
-    def error(self, influence: Floats, by_person: Floats | None = None, parameters: int = 1) -> StandardError | None:
+    def error(
+        self, influence: Floats, by_person: Floats | None = None, parameters: int = 1, floor: float = 0
+    ) -> StandardError | None:
         """None where one text is all there is to go by. `parameters` is the number of means that were fitted.
 
         In a measure of agreement a person also sways the others' parts, so `by_person` gives their whole influence.
+        `floor` is the least that a two-way variance can be.
         """
         scale = (len(influence) - 1) / max(len(influence) - parameters, 1)
         of_texts = scale * _variance(self._texts, influence)
@@ -61,7 +64,7 @@ class Clusters:
         of_people = scale * _variance(self._people, personal)
         if self.texts < MIN_CLUSTERS:
             return _error(of_people, self.people - 1)
-        variance = of_texts + of_people - scale * _variance(self._cells, personal)
+        variance = max(of_texts + of_people - scale * _variance(self._cells, personal), floor)
         if by_person is not None:
             variance = max(variance, of_texts)
         if variance < _NOTHING:  # the subtraction can overshoot

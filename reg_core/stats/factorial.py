@@ -119,6 +119,14 @@ class CellMeans:
             df *= dimensions  # where every factor is within, each cluster shows the variance of each dimension
         return JointTest(f, dimensions, df, float(fdtrc(dimensions, df, f)))
 
+    def least_covariance(self, rows: Floats) -> Floats:
+        """The floor of some contrasts' two-way covariance.
+
+        People's and items' means often cancel out of a contrast, and yet make up most of each part. The subtraction
+        may then leave too little: by chance, or always where everyone sees the same items.
+        """
+        return _LEAST_OF_CENTRED * rows @ self._centred @ rows.T
+
     def _covariance(self, rows: Floats) -> tuple[Floats, float] | Undefined:
         """The covariance of some contrasts, and its degrees of freedom. Too few items or people are taken as fixed."""
         by_people = self._people.count >= MIN_CLUSTERS
@@ -136,13 +144,8 @@ class CellMeans:
         return (covariance, df) if np.trace(covariance) > nothing else Undefined("no variation")
 
     def _two_way(self, rows: Floats, nothing: float) -> tuple[Floats, float]:
-        """People's and items' means often cancel out of a contrast, and yet make up most of each part.
-
-        The subtraction may then leave too little: by chance, or always where everyone sees the same items.
-        """
         of_items, of_people, of_pairs = rows @ self._parts @ rows.T
-        least = _LEAST_OF_CENTRED * rows @ self._centred @ rows.T
-        covariance = max(of_items + of_people - of_pairs, least, key=np.trace)
+        covariance = max(of_items + of_people - of_pairs, self.least_covariance(rows), key=np.trace)
         variance, item_df, people_df = max(np.trace(covariance), 0), self._items.df(rows), self._people.df(rows)
         if variance > np.trace(of_pairs):
             return covariance, min(item_df, people_df)

@@ -106,12 +106,13 @@ class Sample:
         parameters: int = 1,
         lowest: float = -math.inf,
         highest: float = math.inf,
+        floor: float = 0,
     ) -> Tested:
         """Cluster-robust t for a measure whose error is the sum of the answers' `influence`, such as an effect.
 
         It never resamples: with too few people it clusters by text. `parameters` is the number of fitted means.
         """
-        if not (error := self.clusters.error(influence, parameters=parameters)):
+        if not (error := self.clusters.error(influence, parameters=parameters, floor=floor)):
             return Tested(Estimate(value, reason="one text, so no interval"))
         return Tested(error.interval(value, lowest, highest), error.p_value(value), error.size, error.df)
 

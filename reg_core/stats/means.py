@@ -1,5 +1,6 @@
 """Each system's mean score, and the differences between systems."""
 
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -9,6 +10,7 @@ from reg_core.errors import InputError
 from reg_core.report import Contrast, Estimate, Measure, Primary, Score
 from reg_core.stats.bootstrap import Floats
 from reg_core.stats.clusters import MIN_CLUSTERS
+from reg_core.stats.factorial import CellMeans, Layout
 from reg_core.stats.inference import Sample, Tested, family
 
 _MAX_SYSTEMS = 60
@@ -25,7 +27,7 @@ class SystemMeans:
         means = np.bincount(systems, values) / sizes
         self._means: dict[str, float] = dict(zip(names, means.tolist(), strict=True))
         self.names = sorted(self._means, key=lambda name: -round(self._means[name], 9))
-        self._measure, self._values = measure, values
+        self._measure, self._values, self._systems = measure, values, systems
         self._texts, self._people = answers["_text"].to_numpy(), answers["_person"].to_numpy()
         self._sample = Sample(self._texts, self._people)
         self._rows = {name: systems == place for place, name in enumerate(names)}
@@ -63,4 +65,17 @@ class SystemMeans:
                 if size >= MIN_CLUSTERS and np.ptp(clusters[rows]) == 0:
                     return Tested(Estimate(gap, reason="too few data for an interval"))
         signs = self._rows[first] * 1.0 - self._rows[second]
-        return self._sample.linear(gap, signs * self._influence, parameters=len(self.names))
+        return self._sample.linear(gap, signs * self._influence, len(self.names), floor=self._floor(first, second))
+
+    def _floor(self, first: str, second: str) -> float:
+        """Where systems have mostly different texts or people, the plain two-way variance finds false differences."""
+        for clusters in (self._texts, self._people):
+            one, other = (set(clusters[self._rows[name]].tolist()) for name in (first, second))
+            if 2 * len(one & other) < min(len(one), len(other)):
+                weights = np.array([(name == first) - (name == second) for name in self._rows], dtype=float)
+                return float(self._cells.least_covariance(weights))
+        return 0
+
+    @cached_property
+    def _cells(self) -> CellMeans:
+        return CellMeans(Layout([len(self.names)], self._systems, self._texts, self._people), self._values)

@@ -1,11 +1,13 @@
+import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from statsmodels.stats.multitest import multipletests
 
 from reg_core.errors import InputError
-from reg_core.report import Primary
+from reg_core.report import Measure, Primary
 from reg_core.stats import rating_file_report, rating_report
+from reg_core.stats.means import SystemMeans
 from tests.support.ratings import study
 
 
@@ -136,3 +138,15 @@ def test_ratings_without_participants_have_intervals_by_texts_alone():
     fit = smf.ols("fluency ~ system", frame).fit(cov_type="cluster", cov_kwds={"groups": frame["text"]})
     assert findings.contrasts_of("fluency", "c")[1].se == pytest.approx(fit.bse["system[T.c]"])
     assert (findings.counts.answers, findings.counts.participants) == (216, 0)
+
+
+@pytest.mark.parametrize("own, shared", [("text", "_person"), ("person", "_text")])
+def test_systems_with_their_own_texts_or_people_rarely_differ_by_chance(own, shared):
+    random, found = np.random.default_rng(1), 0
+    answers = pd.DataFrame(dict(zip(["_person", "_text"], np.indices((30, 24)).reshape(2, -1), strict=True)))
+    answers["system"] = np.array(["a", "b"])[answers[f"_{own}"] % 2]
+    for _ in range(200):
+        values = random.normal(0, 1.5, 30)[answers[shared]] + random.normal(0, 0.3, 30)[answers[f"_{own}"]]
+        means = SystemMeans(answers, values + random.normal(size=len(values)), Measure(name="m", scale="points"))
+        found += means.contrasts()[0].is_significant
+    assert found <= 20  # about 36 without a floor on the variance
