@@ -24,6 +24,11 @@ def create(
     """Create a draft study from a TOML file. The encoding is that of its table of passages, if it has one."""
     content = file.read_bytes()
     open_database()
+    from django.db import transaction
+
+    from annotate.base.accounts.operator import adopt_orphans
+    from annotate.base.projects.services import create_project
+    from annotate.models import Project
     from experiments.design.table import TableFile
     from experiments.studies.services import create_study
     from experiments.studies.settings import read_toml
@@ -32,7 +37,14 @@ def create(
         settings = read_toml(content)
         if isinstance(table := settings.get("passages"), str):
             settings["passages"] = TableFile((file.parent / table.replace("\x00", "")).read_bytes(), encoding)
-        study = create_study(settings)
+        named = settings.get("project")
+        if table and isinstance(named, str) and not Project.objects.filter(slug=named).exists():
+            with transaction.atomic():  # a table needs no corpus, so nothing else has to come first
+                study = create_study(settings, create_project(named))
+            adopt_orphans()
+            say(f"Created the project “{named}”.")
+        else:
+            study = create_study(settings)
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
     _show_draft(study, as_json)

@@ -8,12 +8,14 @@ import pytest
 
 from annotate.base.reports.store import fresh_report
 from annotate.corpus.importing import import_texts
+from annotate.models import Project
 from experiments.design.table import TableFile
 from experiments.participants.simulation import fill, play
 from experiments.results import exports
 from experiments.results.report import StudySource
 from experiments.studies.selectors import SIMULATED_NOTE
 from experiments.studies.services import find_study
+from reg_core.errors import InputError
 from reg_core.formats import load_texts
 from tests.support.commands import regweb
 from tests.support.results import answered_study
@@ -111,6 +113,17 @@ def test_a_study_file_finds_its_table_beside_it(project, tmp_path):
     (tmp_path / "passages.csv").write_text("Item\tSystem\tText\n1\ta\tOne.\n1\tb\tTwo.\n")
     (tmp_path / "s.toml").write_text('slug="s"\nkind="preference"\nproject="pilot-corpus"\npassages="passages.csv"')
     assert json.loads(regweb("study", "create", tmp_path / "s.toml", "--json").stdout)["items"] == 1
+
+
+def test_a_study_from_a_table_makes_its_project_unless_it_fails(project, tmp_path):
+    rows = '[{item = "1", system = "a", text = "One."}, {item = "1", system = "b", text = "Two."}]'
+    (tmp_path / "s.toml").write_text(f'slug="s"\nkind="ranking"\nproject="lab"\npassages={rows}')
+    with pytest.raises(InputError, match="kind"):
+        regweb("study", "create", tmp_path / "s.toml")
+    assert not Project.objects.filter(slug="lab").exists()
+    (tmp_path / "s.toml").write_text(f'slug="s"\nkind="preference"\nproject="lab"\npassages={rows}')
+    regweb("study", "create", tmp_path / "s.toml")
+    assert Project.objects.get(slug="lab").studies.count() == 1
 
 
 def test_an_identical_pair_counts_like_every_other_item_and_is_exported(project):
