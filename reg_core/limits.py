@@ -12,6 +12,7 @@ MAX_WORKBOOK_STRINGS = 300_000
 MAX_WORKBOOK_STRINGS_BYTES = 20 * 1024**2
 # Tables that are held whole. Of a table of answers, only the columns that are used stay in memory.
 MAX_TABLE_ROWS = 200_000
+MAX_COLUMNS = 16_384  # as in Excel
 MAX_TABLE_CELLS = 1_000_000
 MAX_TABLE_CHARACTERS = 30_000_000
 MAX_ANSWERS_PER_FILE = 500_000

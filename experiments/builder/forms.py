@@ -14,7 +14,15 @@ from django.http import HttpRequest
 from annotate.base.forms import encoding_field, errors_on, posted, sentence
 from annotate.corpus.selectors import gold_documents
 from experiments.builder.uploads import TABLE_FILES, KeptFileField, content_of
-from experiments.design.table import MAX_FACTORS, OWN_COLUMNS, SYSTEM, Table, TableFile, levels_of, likely_factors
+from experiments.design.table import (
+    MAX_FACTORS,
+    OWN_COLUMNS,
+    SYSTEM,
+    StimulusTable,
+    TableFile,
+    levels_of,
+    likely_factors,
+)
 from experiments.kinds import kind_of
 from experiments.kinds.base.settings import Section, SettingError
 from experiments.models import Study
@@ -117,7 +125,7 @@ class BuilderForm(forms.Form):
         self.fields["recruitment"] = forms.ChoiceField(
             label="Recruit through", choices=Study.Recruitment, widget=forms.RadioSelect
         )
-        self.table: Table | None = None
+        self.table: StimulusTable | None = None
         self.table_fault = ""
         if self.is_draft:
             self._offer_choices()
@@ -285,7 +293,7 @@ class BuilderForm(forms.Form):
         if not (self.study.min_accuracy or (self.table and any(row["correct"] for row in self.table.rows))):
             del self.fields["min_accuracy"]
 
-    def _keep_ticks_possible(self, table: Table, columns: Mapping[str, str]) -> None:
+    def _keep_ticks_possible(self, table: StimulusTable, columns: Mapping[str, str]) -> None:
         """A new table keeps the ticks that fit it. Otherwise it gets those that tell its rows apart."""
         data: Any = self.data
         ticked = data.getlist("factors")
@@ -304,7 +312,7 @@ class BuilderForm(forms.Form):
         return TableFile(content_of(upload), self["encoding"].data or "utf-8") if upload else None
 
 
-def _possible_factors(table: Table) -> dict[str, str]:
+def _possible_factors(table: StimulusTable) -> dict[str, str]:
     """The researcher's own columns, each labelled with its values."""
     labels = {}
     for name, levels in levels_of(table, [each for each in table.columns if each not in OWN_COLUMNS]).items():

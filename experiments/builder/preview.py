@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from django.http import HttpRequest
 
-from experiments.design.lists import Cell, between_items
-from experiments.design.table import FILLER, PRACTICE, TEST, Table, levels_of
+from experiments.design.lists import ItemCell, between_items
+from experiments.design.table import FILLER, PRACTICE, TEST, StimulusTable, levels_of
 from experiments.kinds import KINDS, kind_of
 from experiments.models import Outcome, Page, Stimulus, Study
 from experiments.participants.pages import Position, consent_page, end_page, form_page, trial_page
@@ -29,7 +29,7 @@ class Unsaved(NamedTuple):
     redraws: bool = False
 
 
-def with_settings(stored: Study, settings: Mapping[str, Any], table: Table | None) -> Unsaved:
+def with_settings(stored: Study, settings: Mapping[str, Any], table: StimulusTable | None) -> Unsaved:
     """It stores nothing. Only a small table is drawn again, since other material can take many seconds."""
     study, declared = copy(stored), declared_for(stored)
     changed = apply_settings(study, {key: value for key, value in settings.items() if key in declared})
@@ -59,7 +59,7 @@ class Layout(NamedTuple):
     is_cut: bool
 
 
-def layout_of(unsaved: Unsaved, table: Table) -> Layout | None:
+def layout_of(unsaved: Unsaved, table: StimulusTable) -> Layout | None:
     """None for a table that a job has to draw."""
     study = unsaved.study
     if unsaved.stimuli is None and (unsaved.redraws or study.drawing or not study.pk):
@@ -86,9 +86,9 @@ def layout_of(unsaved: Unsaved, table: Table) -> Layout | None:
     return Layout(_factors(study, table), sizes, shown, grid, len(grid) < len(items) or shown != conditions)
 
 
-def _factors(study: Study, table: Table) -> list[Factor]:
+def _factors(study: Study, table: StimulusTable) -> list[Factor]:
     kind, found = kind_of(study), []
-    of_items = between_items([Cell(row["item"], row.cells) for row in table.tests], kind.factors)
+    of_items = between_items([ItemCell(row["item"], row.cells) for row in table.tests], kind.factors)
     for name, levels in levels_of(table, kind.factors).items():
         units = [*["participants"] * (name in study.between), *["items"] * (name in of_items)]
         varies = f"between {' and '.join(units)}" if units else "within participants and items"

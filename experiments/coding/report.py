@@ -37,8 +37,7 @@ def coding_report(analysis: Analysis[Any]) -> Report:
 def _cautions(answers: Sequence[Coded]) -> Iterator[Caution]:
     waiting = Counter[str]()
     for coded in answers:
-        states = {verdict.state for verdict in coded.verdicts.values()}
-        waiting["disputed" if "disputed" in states else "uncoded" if "uncoded" in states else ""] += coded.counted
+        waiting["disputed" if coded.has("disputed") else "uncoded" if coded.has("uncoded") else ""] += coded.counted
     if waiting["uncoded"] or waiting["disputed"]:
         answered = count(waiting.total(), "answer")
         still = f"Still uncoded: {waiting['uncoded']:,} of {answered}; disputed: {waiting['disputed']:,}."
@@ -152,6 +151,6 @@ def _methods(analysis: CodedAnalysis[Any], answers: Sequence[Coded]) -> Iterator
         yield f"Coders saw the proposal of a {rule} for {shown:,} of them."
     if not (standing or shown):
         yield "No rule’s codes were counted, or shown to coders."
-    settled = sum(any(verdict.state == "settled" for verdict in coded.verdicts.values()) for coded in answers)
+    settled = sum(coded.has("settled") for coded in answers)
     agreed = f"A code counted if {analysis.kind.coders} coders agreed on it, or a researcher settled it. "
     yield agreed * (analysis.kind.coders > 1) + f"A researcher settled or corrected {settled or 'none'} of the answers."

@@ -28,15 +28,11 @@ _PAGE_SIZE = 100  # with eight codes each, this stays under the 1,000 fields tha
 _TAKE_BACK = "|"  # which no label holds
 
 
-def _has(state: str) -> Callable[[Coded], bool]:
-    return lambda coded: any(verdict.state == state for verdict in coded.verdicts.values())
-
-
 _LISTS: dict[str, Callable[[Coded], bool]] = {
-    "disputed": lambda coded: bool(coded.counted) and _has("disputed")(coded),
-    "uncoded": lambda coded: bool(coded.counted) and _has("uncoded")(coded),
+    "disputed": lambda coded: bool(coded.counted) and coded.has("disputed"),
+    "uncoded": lambda coded: bool(coded.counted) and coded.has("uncoded"),
     "other or unclear": lambda coded: any(each.label in ("other", "unclear") for each in coded.verdicts.values()),
-    "settled": _has("settled"),
+    "settled": lambda coded: coded.has("settled"),
     "all": lambda coded: True,
 }
 

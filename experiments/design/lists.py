@@ -5,20 +5,20 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 
-class Cell(NamedTuple):
+class ItemCell(NamedTuple):
     """One item in one condition."""
 
     item: str
     levels: Mapping[str, str]  # by factor
 
 
-def between_items(cells: Sequence[Cell], factors: Sequence[str]) -> list[str]:
+def between_items(cells: Sequence[ItemCell], factors: Sequence[str]) -> list[str]:
     """The factors of which each item has just one level."""
     items = len({cell.item for cell in cells})
     return [name for name in factors if len({(cell.item, cell.levels.get(name)) for cell in cells}) == items]
 
 
-def latin_square(cells: Sequence[Cell], factors: Sequence[str], between: Sequence[str]) -> list[list[int]]:
+def latin_square(cells: Sequence[ItemCell], factors: Sequence[str], between: Sequence[str]) -> list[list[int]]:
     """The lists, as indices into `cells`. The groups of `between` take turns, so that any first few lists are even.
 
     An item's cells must come in the same order for every item.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any, NamedTuple
 
-from experiments.design.lists import Cell, between_items
+from experiments.design.lists import ItemCell, between_items
 from reg_core.errors import InputError
 from reg_core.formats.labels import spelled_alike
 from reg_core.formats.spreadsheet import read_rows
@@ -52,7 +52,7 @@ class StimulusRow:
         return InputError(f"{self.where}: {cause}")
 
 
-class Table(NamedTuple):
+class StimulusTable(NamedTuple):
     columns: list[str]
     rows: list[StimulusRow]
 
@@ -75,7 +75,7 @@ class Marked(NamedTuple):
     options: list[list[str]]  # for each span, what stood between its bars; the first is in the text
 
 
-def read_table(source: object) -> Table:
+def read_table(source: object) -> StimulusTable:
     """From a `TableFile`, or from a list of mappings. It checks each row by itself, and `check_design` the whole."""
     if isinstance(source, TableFile):
         optional = [*OWN_COLUMNS[2:], SYSTEM]
@@ -115,14 +115,14 @@ def read_marks(row: StimulusRow) -> Marked:
     return marked._replace(text=text)
 
 
-def find_column(table: Table, name: str) -> str:
+def find_column(table: StimulusTable, name: str) -> str:
     """A factor's column, in any letter case."""
     if found := next((column for column in table.columns if column.casefold() == name.casefold()), ""):
         return found
     raise InputError(f"the table has no column “{name}”; it has {', '.join(table.columns)}")
 
 
-def likely_factors(table: Table) -> list[str]:
+def likely_factors(table: StimulusTable) -> list[str]:
     """The columns that tell an item's rows apart, for a researcher to confirm."""
     tests, factors = table.tests, list[str]()
 
@@ -136,12 +136,12 @@ def likely_factors(table: Table) -> list[str]:
     return [column for column in table.columns if column in factors]
 
 
-def levels_of(table: Table, factors: Iterable[str]) -> dict[str, list[str]]:
+def levels_of(table: StimulusTable, factors: Iterable[str]) -> dict[str, list[str]]:
     """Each factor's levels, as the table first has them."""
     return {name: list(dict.fromkeys(row[name] for row in table.tests)) for name in factors}
 
 
-def check_design(table: Table, factors: Sequence[str], is_crossed: bool) -> None:
+def check_design(table: StimulusTable, factors: Sequence[str], is_crossed: bool) -> None:
     """Every test row needs a cell of its own. If the design `is_crossed`, every item needs every cell too."""
     tests = table.tests
     for name in factors:
@@ -162,7 +162,7 @@ def check_design(table: Table, factors: Sequence[str], is_crossed: bool) -> None
         raise InputError(f"each person would get {trials:,} items, and the limit is {MAX_TRIALS:,}")
 
 
-def _check_crossing(table: Table, factors: Sequence[str]) -> None:
+def _check_crossing(table: StimulusTable, factors: Sequence[str]) -> None:
     levels = levels_of(table, factors)
     if single := [name for name in factors if len(levels[name]) < 2]:
         raise InputError(f"the factor {single[0]} has only one level, “{levels[single[0]][0]}”")
@@ -170,7 +170,7 @@ def _check_crossing(table: Table, factors: Sequence[str]) -> None:
     for name in factors:
         if (conditions := conditions * len(levels[name])) > MAX_CONDITIONS:
             raise InputError(f"the factors make more than {MAX_CONDITIONS} conditions; is {name} really one?")
-    constant = between_items([Cell(row["item"], row.cells) for row in table.tests], factors)
+    constant = between_items([ItemCell(row["item"], row.cells) for row in table.tests], factors)
     varied = [name for name in factors if name not in constant]
     items: dict[str, list[StimulusRow]] = defaultdict(list)
     for row in table.tests:
@@ -197,14 +197,14 @@ def _named(levels: Iterable[tuple[str, str]]) -> str:
     return " and ".join(f"{name} “{level}”" for name, level in levels)
 
 
-def _table(records: Sequence[tuple[str, Mapping[Any, Any]]]) -> Table:
+def _table(records: Sequence[tuple[str, Mapping[Any, Any]]]) -> StimulusTable:
     if len(records) > MAX_ROWS:
         raise InputError(f"the table has more than {MAX_ROWS:,} rows, which is the limit")
     named = dict.fromkeys(column for _, cells in records for column in cells)
     if len(named) > MAX_COLUMNS:
         raise InputError(f"the table has {len(named):,} columns, and the limit is {MAX_COLUMNS}")
     columns = [clean_string(column, "a column’s name", _LONGEST_LEVEL) for column in named]
-    table = Table(columns, [_row(where, cells) for where, cells in records])
+    table = StimulusTable(columns, [_row(where, cells) for where, cells in records])
     if sum(len(cell) for row in table.rows for cell in row.cells.values()) > MAX_CHARACTERS:
         raise InputError(f"the table has more than {MAX_CHARACTERS:,} characters, which is the limit")
     if not table.tests:

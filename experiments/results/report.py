@@ -57,10 +57,8 @@ class StudySource(Source):
         study = self.study
         study.refresh_from_db()  # its settings, too, as they are at this version
         people, left_out = people_report(study)
-        answers = self._counted()
-        results = self.analysis.report(answers)
-        if outcomes := self._outcomes():
-            results = self._with_effects(results, answers, outcomes)
+        answers, outcomes = self._counted(), self._outcomes()
+        results = self._with_effects(answers, outcomes) if outcomes else self.analysis.report(answers)
         results += coding_report(self.analysis)
         if not counted_trials(study).exists():  # nothing was analysed, whatever the kind would say
             finding = "None of the answers counts." if answered_trials(study).exists() else "There are no answers yet."
@@ -104,14 +102,15 @@ class StudySource(Source):
         chosen = offered[self._outcome : self._outcome + 1]
         return chosen + [each for each in offered if each.points and each not in chosen]
 
-    def _with_effects(self, results: Report, answers: "pd.DataFrame", outcomes: list[OutcomeVariable]) -> Report:
+    def _with_effects(self, answers: "pd.DataFrame", outcomes: list[OutcomeVariable]) -> Report:
         first, *others = outcomes
         try:
             effects = self.analysis.effects(answers, first)
         except InputError as error:
-            return results.with_note(f"There is no table of effects: {error}.")
-        if effects.findings and results.findings:
-            agreement = {"agreement": results.findings.agreement}
+            return self.analysis.report(answers).with_note(f"There is no table of effects: {error}.")
+        described = self.analysis.beside_effects(answers)
+        if effects.findings and described.findings:
+            agreement = {"agreement": described.findings.agreement}
             effects = replace(effects, findings=effects.findings.model_copy(update=agreement))
         of_models = effects_beside_people(list(self.study.judges.order_by("pk")), first, effects)
         further = [
@@ -119,7 +118,7 @@ class StudySource(Source):
             for number, outcome in enumerate(others, 2)
             for table in self.analysis.effects(answers, outcome).tables
         ]
-        rest = replace(self.analysis.beside_effects(results), findings=None, cautions=())  # the effects have their own
+        rest = replace(described, findings=None, cautions=())  # the effects have their own
         return effects + of_models + Report("", further) + rest
 
     def _settings(self, analysed: Report) -> dict[str, Any]:

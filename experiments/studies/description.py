@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from django.db.models import Count
 
 from annotate.corpus.selectors import gold_documents
-from experiments.design.lists import Cell, between_items
 from experiments.design.table import FILLER, PRACTICE, TEST
 from experiments.kinds import kind_of
+from experiments.kinds.base.effects import Factors
 from experiments.models import Study
 from experiments.phrases import speaking
 from experiments.phrases.languages import language_name, page_language, primary
@@ -98,19 +98,18 @@ def admitted_replies(study: Study) -> str:
 
 
 def _factor_sentences(study: Study) -> Iterator[str]:
-    kind, tests = kind_of(study), study.stimuli.filter(purpose=TEST).order_by("pk")
-    cells = [Cell(str(text), levels) for text, levels in tests.values_list("text", "cells")]
-    of_items, described = between_items(cells, kind.trial_factors), []
-    for name in kind.trial_factors:
+    factors = Factors(kind_of(study))
+    of_items, described = factors.between_items, []
+    for name, levels in factors.levels.items():
         units = [*["participants"] * (name in study.between), *["items"] * (name in of_items)]
         varied = f"between {' and '.join(units)}" if units else "within participants and items"
-        described.append(f"{name} ({', '.join(dict.fromkeys(cell.levels[name] for cell in cells))}; {varied})")
+        described.append(f"{name} ({', '.join(levels)}; {varied})")
     if described:
         yield f"The {'factors were' if len(described) > 1 else 'factor was'} {in_prose(described)}."
     if (lists := study.pool.items.count()) == 1:
         yield "Everyone got the same items."
     else:
-        way = " in a Latin square" if set(kind.trial_factors) - {*study.between, *of_items} else ""
+        way = " in a Latin square" if set(factors.names) - {*study.between, *of_items} else ""
         yield f"The conditions were spread over {lists:,} lists{way}, and no list had an item twice."
 
 

@@ -15,7 +15,7 @@ from annotate.base import handout, jobs
 from annotate.base.batching import batches
 from annotate.corpus.selectors import gold_documents
 from experiments.design.balancing import Opening, spread_places
-from experiments.design.lists import Cell, latin_square
+from experiments.design.lists import ItemCell, latin_square
 from experiments.design.table import TEST
 from experiments.kinds import kind_of
 from experiments.kinds.base.material import Material, locked_study
@@ -173,7 +173,7 @@ def put_on_lists(study: Study, stimuli: list[Stimulus]) -> int:
     if not study.has_lists:
         return 0
     tests = [stimulus for stimulus in stimuli if stimulus.purpose == TEST]
-    lists = latin_square([Cell(each.text.text_id, each.cells) for each in tests], kind.trial_factors, study.between)
+    lists = latin_square([ItemCell(each.text.text_id, each.cells) for each in tests], kind.trial_factors, study.between)
     for number, indices in enumerate(lists, 1):
         for index in indices:
             tests[index].lists.append(number)

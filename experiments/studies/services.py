@@ -12,7 +12,7 @@ from annotate.base import handout
 from annotate.base.erasure import delete_in_batches
 from annotate.base.projects.services import find_project, free_slug
 from annotate.models import Pool, Project
-from experiments.design.table import Table
+from experiments.design.table import StimulusTable
 from experiments.kinds import analysis_of, kind_of
 from experiments.kinds.base.material import Material, StudyDeleted, locked_study
 from experiments.kinds.base.settings import SettingError
@@ -250,7 +250,7 @@ def _add_wording(study: Study) -> None:
 
 
 @transaction.atomic
-def _save_new(study: Study, table: Table | None) -> None:
+def _save_new(study: Study, table: StimulusTable | None) -> None:
     try:
         study.pool = handout.create_pool(study.slug, study.hold + HOLD_MARGIN, spread=True)
     except InputError as error:
@@ -261,7 +261,7 @@ def _save_new(study: Study, table: Table | None) -> None:
     _store_table(study, table)
 
 
-def _store_table(study: Study, table: Table | None) -> None:
+def _store_table(study: Study, table: StimulusTable | None) -> None:
     study.table_rows.all().delete()
     rows = (TableRow(study=study, where=row.where, cells=row.cells) for row in (table.rows if table else ()))
     TableRow.objects.bulk_create(rows, batch_size=200)

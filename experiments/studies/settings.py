@@ -11,7 +11,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator
 from rest_framework import serializers
 
-from experiments.design.table import MAX_FACTORS, OWN_COLUMNS, StimulusRow, Table, find_column, read_table
+from experiments.design.table import MAX_FACTORS, OWN_COLUMNS, StimulusRow, StimulusTable, find_column, read_table
 from experiments.kinds import KINDS, kind_of
 from experiments.kinds.base.questions import Comprehension, Questions, Screening
 from experiments.kinds.base.settings import Lines, Setting, SettingError
@@ -123,9 +123,9 @@ COMMON = {setting.key: setting for setting in map(_common, Design._meta.fields)}
 PHRASES = cast(Phrases, COMMON["phrases"])
 
 
-def table_of(study: Study) -> Table | None:
+def table_of(study: Study) -> StimulusTable | None:
     rows = study.table_rows.order_by("pk").values_list("where", "cells") if study.has_table else ()
-    return Table(study.columns, [StimulusRow(*row) for row in rows]) if rows else None
+    return StimulusTable(study.columns, [StimulusRow(*row) for row in rows]) if rows else None
 
 
 def declared_for(study: Study) -> dict[str, Setting[Any]]:
@@ -161,14 +161,14 @@ def apply_settings(study: Study, settings: Mapping[str, Any]) -> set[str]:
     return changed
 
 
-def read_passages(source: object) -> Table:
+def read_passages(source: object) -> StimulusTable:
     try:
         return read_table(source)
     except InputError as error:
         raise SettingError("passages", str(error)) from None
 
 
-def fit_to_table(study: Study, table: Table | None, given: Mapping[str, Any]) -> Table | None:
+def fit_to_table(study: Study, table: StimulusTable | None, given: Mapping[str, Any]) -> StimulusTable | None:
     """Fit the unsaved study's settings to its table, but for those that were `given` with it."""
     if not table:
         if study.factors:

@@ -4,8 +4,9 @@ import hashlib
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
+from typing import NamedTuple
 
 from reg_core.corpus import Mention, Text
 from reg_core.errors import InputError
@@ -42,6 +43,14 @@ class Problem:
 
 
 Items = Iterator[Text | Problem]
+
+
+class RawRow(NamedTuple):
+    """A row of a CSV file or a workbook, before its columns have names."""
+
+    cells: list[str]
+    merged: Sequence[int] = ()  # the columns that a merged cell runs into
+    fault: str = ""
 
 
 class Losses:

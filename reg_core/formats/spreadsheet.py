@@ -8,17 +8,17 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import chain, islice, repeat
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
 from reg_core import limits
 from reg_core.errors import InputError
+from reg_core.formats.base import RawRow
 from reg_core.formats.decoding import Opener, TextLines
 
 csv.field_size_limit(limits.MAX_ENTRY_LENGTH)
 
 DELIMITERS = ",;\t|"
 _HEADER_SEARCH = 50  # rows
-MOST_COLUMNS = 16_384  # as in Excel
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?")
 # Semicolons and tabs too: a spreadsheet that splits on them would otherwise start a new cell, perhaps a formula.
@@ -26,12 +26,6 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^\s|\s$')
 _QUALTRICS_ID = re.compile(r"""\{["']ImportId["']:""")
 
 _UNBALANCED = 'its quotation marks do not balance{}; inside a quoted cell, write " as ""'
-
-
-class RawRow(NamedTuple):
-    cells: list[str]
-    merged: Sequence[int] = ()  # the columns that a merged cell runs into
-    fault: str = ""
 
 
 _NumberedRows = Iterator[tuple[int, RawRow]]
@@ -175,7 +169,7 @@ class Columns:
         return None
 
     def _names(self, cells: list[str]) -> list[str]:
-        cells = cells[:MOST_COLUMNS]
+        cells = cells[: limits.MAX_COLUMNS]
         names = [self.wanted.get(column_key(cell), _read_cell(cell.strip())) for cell in cells]
         for index, cell in enumerate(cells):
             if (name := self.aliases.get(column_key(cell))) and name not in names:

@@ -20,8 +20,8 @@ from openpyxl.utils.escape import unescape
 from reg_core import limits
 from reg_core.errors import InputError
 from reg_core.formats.archives import open_zip
+from reg_core.formats.base import RawRow
 from reg_core.formats.decoding import Opener
-from reg_core.formats.spreadsheet import MOST_COLUMNS, RawRow
 
 _UNREAD_PARTS = ("calcChain", "pivotCache", "externalLink", "drawings/", "charts/", "media/", "comments", "tables/")
 # openpyxl reads rows and strings one at a time, and holds all other XML as objects of up to a kilobyte each.
@@ -146,7 +146,7 @@ def _rows(sheet: Any, starting: dict[int, set[_Merge]]) -> Iterator[RawRow]:
         for number, cells in enumerate(_filled_cells(sheet), 1):
             ongoing = {merge: text for merge, text in ongoing.items() if merge[1] >= number}
             ongoing |= {merge: cells.get(merge[0].start, "") for merge in starting.pop(number, ())}
-            if number > limits.MAX_LINES or sum(len(columns) for columns, _ in ongoing) > MOST_COLUMNS:
+            if number > limits.MAX_LINES or sum(len(columns) for columns, _ in ongoing) > limits.MAX_COLUMNS:
                 raise ValueError("rows are numbered out of bounds, or merged cells overlap")
             if cells:
                 cells |= {columns.start: text for (columns, _), text in ongoing.items()}

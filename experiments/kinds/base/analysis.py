@@ -118,9 +118,9 @@ class Analysis(ABC, Generic[K]):
         """What factors may have an effect on. Results begins with the first."""
         return []
 
-    def beside_effects(self, report: Report) -> Report:
-        """What of its `report` stays where the effects of factors lead."""
-        return report
+    def beside_effects(self, answers: "pd.DataFrame") -> Report:
+        """What stands in place of its `report` where the effects of factors lead."""
+        return self.report(answers)
 
     def power(self) -> Power | None:
         """None if the study compares nothing."""

@@ -154,6 +154,10 @@ class Coded:
     def verdicts(self) -> dict[str, Verdict]:
         return {code.name: self.verdict(code) for code in self.codes}
 
+    def has(self, state: State) -> bool:
+        """Whether any of its codes is in that state."""
+        return any(verdict.state == state for verdict in self.verdicts.values())
+
     @property
     def people_needed(self) -> int:
         """How many more should code it."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from experiments.design.lists import Cell, between_items
+from experiments.design.lists import ItemCell, between_items
 from experiments.design.table import TEST
 from experiments.kinds.base.kind import Kind
 from reg_core import stats
@@ -29,9 +29,9 @@ class Factors:
         return bool(self.names)
 
     @cached_property
-    def cells(self) -> list[Cell]:
+    def cells(self) -> list[ItemCell]:
         tests = self.study.stimuli.filter(purpose=TEST).order_by("pk")
-        return [Cell(*row) for row in tests.values_list("text__text_id", "cells")]
+        return [ItemCell(*row) for row in tests.values_list("text__text_id", "cells")]
 
     @cached_property
     def levels(self) -> dict[str, list[str]]:

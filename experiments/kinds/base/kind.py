@@ -14,7 +14,7 @@ from django.utils.translation import gettext_noop
 from annotate.corpus.selectors import gold_documents
 from annotate.models import Document, Place
 from experiments.design.sampling import Candidate
-from experiments.design.table import SYSTEM, TEST, StimulusRow, Table, check_design, levels_of, read_marks
+from experiments.design.table import SYSTEM, TEST, StimulusRow, StimulusTable, check_design, levels_of, read_marks
 from experiments.kinds.base.material import Material
 from experiments.kinds.base.sampling import ALL, SCOPES, draw_documents, draw_ids, has_entities, narrowed
 from experiments.kinds.base.settings import Section, Setting, SettingError
@@ -123,7 +123,7 @@ class Kind(ABC):
         others = self.study.project.studies.filter(Exists(counted), kind=self.name).exclude(pk=self.study.pk)
         return others.order_by("-pk")
 
-    def table_defaults(self, table: Table) -> dict[str, Any]:
+    def table_defaults(self, table: StimulusTable) -> dict[str, Any]:
         """The settings that a new table, or a change of factors, starts afresh."""
         return {}
 
@@ -148,7 +148,7 @@ class Kind(ABC):
 
     # Material
 
-    def draw(self, table: Table | None) -> Material:
+    def draw(self, table: StimulusTable | None) -> Material:
         """Unsaved texts and stimuli, from the table if there is one and otherwise from the project."""
         material = Material()
         if not table:
@@ -215,7 +215,7 @@ class Kind(ABC):
         """The table's columns that a stimulus holds in other ways than in its `cells`."""
         return {"item", "text", "purpose", "source"}
 
-    def draw_table(self, table: Table, material: Material) -> None:
+    def draw_table(self, table: StimulusTable, material: Material) -> None:
         if not self.study.has_lists:  # tables of systems' outputs often repeat a row
             table = table._replace(rows=list({tuple(sorted(row.cells.items())): row for row in table.rows}.values()))
         check_design(table, self.factors, is_crossed=self.study.has_lists)

@@ -11,15 +11,17 @@ from django.db import models
 from django.db.models import QuerySet
 
 from annotate.models import Document
-from experiments.design.table import SYSTEM, TEST, StimulusRow, Table, read_marks
+from experiments.design.table import SYSTEM, TEST, StimulusRow, StimulusTable, read_marks
 from experiments.kinds.base.kind import Kind
 from experiments.kinds.base.material import Material, study_text
 from experiments.kinds.base.sampling import ALL, draw_documents, slots_in_scope
 from experiments.kinds.base.settings import Lines, Setting, SettingError
 from experiments.models import Stimulus, StudyText, Version
 from experiments.versions import ORIGINAL, NothingToLearnFrom, StudySystems, UnknownSystem, offered_systems, version_of
-from reg_core.corpus import Text, outermost
+from experiments.versions.passages import originals
+from reg_core.corpus import Text
 from reg_core.tokens import word_count
+from reg_core.wording import in_prose
 
 _MAX_SYSTEMS = 30
 _ONLY_SYSTEM = "all"  # of a table with one row for each item
@@ -104,15 +106,15 @@ class SystemsKind(Kind):
         except UnknownSystem:  # it came with a zip, or has been deleted
             return Document.objects.none()
 
-    def table_defaults(self, table: Table) -> dict[str, Any]:
+    def table_defaults(self, table: StimulusTable) -> dict[str, Any]:
         return {"systems": []}
 
     def systems_sentence(self) -> str:
         """For a study without lists. It ends in a space, unless it is empty."""
-        *others, last = self.systems
         if self.study.has_lists or self.systems == [_ONLY_SYSTEM]:
             return ""
-        return f"The systems were {', '.join(others)} and {last}. " if others else f"The only system was {last}. "
+        names = in_prose(self.systems, _MAX_SYSTEMS)
+        return f"The systems were {names}. " if len(self.systems) > 1 else f"The only system was {names}. "
 
     def beside_source(self) -> str:
         """Words to follow “a text”, if any was shown with its source."""
@@ -141,7 +143,7 @@ class SystemsKind(Kind):
             material.texts.append(versions.sampled)
             material.stimuli += self.stimuli(versions)
 
-    def draw_table(self, table: Table, material: Material) -> None:
+    def draw_table(self, table: StimulusTable, material: Material) -> None:
         # Tables often give an item's source on one row only. Every version gets it, so that none stands out.
         sources = {row["item"]: {"source": row["source"]} for row in reversed(table.rows) if row["source"]}
         table = table._replace(
@@ -197,7 +199,7 @@ class SystemsKind(Kind):
             yield Versions(study_text(pk, text), text, by_system)
 
     def _version(self, system: str, text: Text, written: Sequence[str]) -> Version:
-        expressions = [text.expression(mention) for mention in outermost(text.mentions)]
+        expressions = originals(text)
         for index in slots_in_scope(text, self.entities):
             expressions[index] = written[index]
         passage, spans = version_of(text, expressions, self.changed_slot(text))
@@ -222,7 +224,7 @@ class ComparingKind(SystemsKind):
     def trial_factors(self) -> list[str]:
         return [name for name in self.factors if name != self.compared]
 
-    def draw_table(self, table: Table, material: Material) -> None:
+    def draw_table(self, table: StimulusTable, material: Material) -> None:
         if self.compared not in table.columns:
             raise SettingError("passages", "no column is named system; add one, or name the factor that is compared")
         if self.compared in self.study.between:

@@ -80,8 +80,8 @@ class ContinuationAnalysis(CodedAnalysis[Continuation]):
         factors = [self.table_columns.get(name, name) for name in self.kind.factors]
         return stats.continuation_report(answers, factors, data=self.study.slug)
 
-    def beside_effects(self, report: Report) -> Report:
-        return replace(report, figures=())
+    def beside_effects(self, answers: "pd.DataFrame") -> Report:
+        return replace(self.report(answers), figures=())
 
     def _language(self, typed: Typed) -> str:
         return typed.stimulus.versions[0].get("language") or self.study.language

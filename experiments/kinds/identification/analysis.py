@@ -43,11 +43,12 @@ class IdentificationAnalysis(Analysis[Identification]):
     def criteria(self) -> list[Criterion]:
         return [Criterion("Identification of the referent", say("Who or what is meant?"), Elicitation.TASK)]
 
-    def report(self, answers: "pd.DataFrame") -> Report:
+    def report(self, answers: "pd.DataFrame", compare: bool = True) -> Report:
         if len(answers) and (answers := answers[answers["entity"] != ""]).empty:
             return Report("")  # no answer is right or wrong
         picked = answers["answer"].where(answers["answer"] != CANNOT_TELL, "")
-        return stats.identification_report(answers.assign(answer=picked), primary=self.primary, data=self.study.slug)
+        answers = answers.assign(answer=picked)
+        return stats.identification_report(answers, compare=compare, primary=self.primary, data=self.study.slug)
 
     def outcomes(self) -> list[OutcomeVariable]:
         """Items have characters of their own, so a referent is known by its place among them."""
@@ -61,11 +62,9 @@ class IdentificationAnalysis(Analysis[Identification]):
             *shares_of("answer", {CANNOT_TELL: f"“{CANNOT_TELL}”"}),
         ]
 
-    def beside_effects(self, report: Report) -> Report:
+    def beside_effects(self, answers: "pd.DataFrame") -> Report:
         """The conditions are no systems to be ranked."""
-        return replace(
-            report, tables=[table for table in report.tables if table.slug != "pairs"], figures=(), methods=()
-        )
+        return replace(self.report(answers, compare=False), methods=())
 
     def power_for_systems(self) -> Power | None:
         coverage = Coverage(self.study)

@@ -7,7 +7,7 @@ from django.db import models
 from django.db.models import F, Q
 from django.utils.translation import gettext_noop
 
-from experiments.design.table import TEST, Table
+from experiments.design.table import TEST, StimulusTable
 from experiments.kinds.base.kind import DefaultTexts, Rule
 from experiments.kinds.base.material import Material
 from experiments.kinds.base.sampling import slots_in_scope
@@ -91,7 +91,7 @@ class Preference(ComparingKind):
             del fields["change"]
         self.offer_against(fields, from_table)
 
-    def table_defaults(self, table: Table) -> dict[str, Any]:
+    def table_defaults(self, table: StimulusTable) -> dict[str, Any]:
         return super().table_defaults(table) | {"against": ""}
 
     def rules(self) -> list[Rule]:
@@ -111,7 +111,7 @@ class Preference(ComparingKind):
             return None
         return random.Random(f"{self.study.seed}:{text.id}").choice(slots_in_scope(text, self.entities))
 
-    def draw(self, table: Table | None) -> Material:
+    def draw(self, table: StimulusTable | None) -> Material:
         if table and self.change == "slot":
             raise SettingError("change", "uploaded passages are shown whole, as they are")
         material = super().draw(table)

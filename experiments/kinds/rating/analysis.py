@@ -44,11 +44,12 @@ class RatingAnalysis(Analysis[Rating]):
             for scale in self.kind.scales
         ]
 
-    def report(self, answers: "pd.DataFrame") -> Report:
+    def report(self, answers: "pd.DataFrame", compare: bool = True) -> Report:
         points = {scale["name"]: scale["points"] for scale in self.kind.scales}
         return stats.rating_report(
             answers.rename(columns={"answer": "rating"}),
             points=points,
+            compare=compare,
             against=self.kind.against,
             primary=self.primary,
             data=self.study.slug,
@@ -60,14 +61,10 @@ class RatingAnalysis(Analysis[Rating]):
             OutcomeVariable(scale["name"], where={"scale": scale["name"]}, points=scale["points"]) for scale in scales
         ]
 
-    def beside_effects(self, report: Report) -> Report:
+    def beside_effects(self, answers: "pd.DataFrame") -> Report:
         """The conditions are no systems to be ranked, so only what describes the ratings stays."""
-        return replace(
-            report,
-            tables=[table for table in report.tables if table.slug not in ("means", "pairs")],
-            figures=[figure for figure in report.figures if figure.kind == "diverging"],
-            methods=["Agreement is Krippendorff’s ordinal alpha, with one item in one condition as the unit."],
-        )
+        method = "Agreement is Krippendorff’s ordinal alpha, with one item in one condition as the unit."
+        return replace(self.report(answers, compare=False), methods=[method])
 
     def power_for_systems(self) -> Power | None:
         if (coverage := Coverage(self.study)).conditions < 2:

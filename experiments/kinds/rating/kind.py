@@ -5,7 +5,7 @@ from django import forms
 from django.db import models
 from django.utils.translation import gettext_noop
 
-from experiments.design.table import SYSTEM, TEST, Table
+from experiments.design.table import SYSTEM, TEST, StimulusTable
 from experiments.kinds.base.kind import DefaultTexts
 from experiments.kinds.base.material import Material
 from experiments.kinds.base.settings import Section, Setting, SettingError
@@ -81,7 +81,7 @@ class Rating(SystemsKind):
             fields["highlight"].help_text = "The table marks them with double brackets: [[She]] wrote it."
         self.offer_against(fields, from_table)
 
-    def table_defaults(self, table: Table) -> dict[str, Any]:
+    def table_defaults(self, table: StimulusTable) -> dict[str, Any]:
         """An experiment marks words to have them seen, and a table of systems' outputs only to allow that."""
         is_experiment = self.study.has_lists or SYSTEM not in table.columns
         is_marked = all("[[" in row["text"] for row in table.tests)
@@ -91,7 +91,7 @@ class Rating(SystemsKind):
         super().check_systems()
         self.check_against(self.against)
 
-    def draw(self, table: Table | None) -> Material:
+    def draw(self, table: StimulusTable | None) -> Material:
         material = super().draw(table)
         versions = [each.versions[0] for each in material.stimuli if each.purpose == TEST]
         marked = {version["system"] for version in versions if version["spans"]}

@@ -370,7 +370,7 @@ def _finding(effect: Contrast, findings: Findings) -> str:
     opening = f"{_capitalised(quantity)} {verdict} {factors[0]} ({p})"
     if effect.f is not None:
         return f"{opening}: it runs from {mean(lowest)} for {lowest} to {mean(highest)} for {highest}."
-    gap = effect.estimate if (effect.estimate.value or 0) >= 0 else _negated(effect.estimate)
+    gap = (effect if effect.direction >= 0 else effect.mirrored()).estimate
     size = in_words(gap, unit="in log-odds" if measure.scale == "share" else "points")
     return f"{opening}: {mean(highest)} for {highest} against {mean(lowest)} for {lowest}, a difference of {size}."
 
@@ -389,11 +389,6 @@ def _marginal(findings: Findings, where: Mapping[str, str]) -> float:
     """The unweighted mean of some cells, on the scale on which they are tested."""
     means = np.array([cell.estimate.value for cell in findings.scores if where.items() <= cell.levels.items()])
     return float(expit(logit(means).mean()) if findings.measures[0].scale == "share" else means.mean())
-
-
-def _negated(estimate: Estimate) -> Estimate:
-    value, low, high = (-(end or 0) for end in (estimate.value, estimate.high, estimate.low))
-    return Estimate(value, low, high)
 
 
 def _quantity(measure: Measure) -> str:

@@ -40,12 +40,19 @@ _TIME = "Seconds are the geometric mean over all answers, which a few long pause
 
 
 def identification_report(
-    frame: pd.DataFrame, *, primary: Primary | None = None, seed: int = SEED, resamples: int = RESAMPLES, data: str = ""
+    frame: pd.DataFrame,
+    *,
+    compare: bool = True,
+    primary: Primary | None = None,
+    seed: int = SEED,
+    resamples: int = RESAMPLES,
+    data: str = "",
 ) -> Report:
     """The tables from a row per answer: `text`, `slot`, `system`, `participant`, `entity` and `answer`.
 
     `entity` is the one that was meant, and `answer` the one that was picked, or "" for "cannot tell". `seconds`,
-    `form`, `expression`, `title`, `entity_name` and `answer_name` are optional.
+    `form`, `expression`, `title`, `entity_name` and `answer_name` are optional. With `compare` off, the report has only
+    the tables that describe each system.
     """
     answers = _read(frame)
     reporter = Reporter.of(answers, seed, resamples, data)
@@ -57,9 +64,8 @@ def identification_report(
         for row in rows
     ]
     primary = planned(primary, [IDENTIFIED.name])
-    findings = reporter.findings(
-        "identification", measures=[IDENTIFIED], scores=scores, contrasts=systems.contrasts(primary=primary)
-    )
+    contrasts = systems.contrasts(primary=primary) if compare else []
+    findings = reporter.findings("identification", measures=[IDENTIFIED], scores=scores, contrasts=contrasts)
     tables = [
         reporter.table(
             "identification",
@@ -69,10 +75,12 @@ def identification_report(
             rows,
             [_TIME],
         ),
-        contrasts_table(findings, reporter, "rate of identification"),
+        contrasts_table(findings, reporter, "rate of identification") if compare else None,
         _form_table(by_system, reporter),
         _misleading_table(answers, reporter),
     ]
+    if not compare:
+        return reporter.report("Identification study", findings, Headline(), tables, [])
     rates = {score.name: score.estimate for score in scores}
     figure = interval_figure("identified", "References identified", "Share of answers", rates, percent=True)
     methods = [

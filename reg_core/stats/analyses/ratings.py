@@ -1,7 +1,7 @@
 """A rating study: each system's mean on each scale, and the differences between systems."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -64,6 +64,7 @@ def rating_report(
     *,
     points: Mapping[str, Points] | None = None,
     missing: Collection[str] = (),
+    compare: bool = True,
     against: str = "",
     primary: Primary | None = None,
     seed: int = SEED,
@@ -74,7 +75,8 @@ def rating_report(
 
     Without `scales`, a row is one rating: `scale` and `rating` replace those columns, and `points` orders the scales.
     `points` gives a scale's ends, which are otherwise the ratings' own. An empty rating, or one in `missing`, is left
-    out. With `against`, only that system is compared with each of the others.
+    out. With `against`, only that system is compared with each of the others. With `compare` off, the report only
+    describes the ratings: their spread, agreement and correlation.
     """
     points = points or {}
     by_scale, notes = read_ratings(frame, scales, missing)
@@ -83,7 +85,21 @@ def rating_report(
     every = pd.concat(by_scale.values())
     reporter, systems = Reporter.of(every, seed, resamples, data), sorted(every["system"].unique())
     primary = planned(primary, names)
-    findings = _findings(rated, systems, against, primary, reporter)
+    means = [SystemMeans(ratings, ratings["_number"].to_numpy(), measure) for measure, ratings in rated]
+    findings = reporter.findings(
+        "ratings",
+        spelling_cautions(systems),
+        measures=[scale.measure for scale in rated],
+        scores=[score for each in means for score in each.scores()],
+        contrasts=[contrast for each in means for contrast in each.contrasts(against, primary)] if compare else [],
+        agreement=[alpha for scale in rated for alpha in _alphas(scale, reporter)],
+    )
+    if rated and not reporter.people:
+        notes.append("No participants are named, so tests and intervals allow for differences between texts alone.")
+    described = [_alpha_table(findings, reporter), _correlation_table(rated, reporter)]
+    figures = [_distribution_figure(scale, findings, place) for place, scale in enumerate(rated, 1)]
+    if not compare:
+        return reporter.report("Rating study", findings, Headline(), described, [], figures).with_note(*notes)
 
     pairs = f"of {against} with each other system" if against else "of systems"
     methods = [
@@ -93,13 +109,7 @@ def rating_report(
         f"correction over the pairs {pairs} within each scale.",
         "Agreement is Krippendorff's ordinal alpha, with one system's version of one text as the unit.",
     ]
-    tables = [
-        _means_table(findings, reporter),
-        contrasts_table(findings, reporter, "mean", _SCALE),
-        _alpha_table(findings, reporter),
-        _correlation_table(rated, reporter),
-    ]
-    figures = [_distribution_figure(scale, findings, place) for place, scale in enumerate(rated, 1)]
+    tables = [_means_table(findings, reporter), contrasts_table(findings, reporter, "mean", _SCALE), *described]
     sentences = with_primary_first(_sentences(findings, against, reporter), findings, primary)
     report = reporter.report(
         "Rating study",
@@ -111,8 +121,6 @@ def rating_report(
         "" if reporter.is_two_way else _BY_TEXT,
         **({"against": against} if against else {}),
     )
-    if rated and not reporter.people:
-        notes.append("No participants are named, so tests and intervals allow for differences between texts alone.")
     return report.with_note(*notes)
 
 
@@ -175,20 +183,6 @@ def _scale(name: str, ratings: pd.DataFrame, points: Points | None) -> _Scale:
         raise InputError(f"row {outside.index[0]}: a rating of {name} must be from {lowest:g} to {highest:g}")
     return _Scale(
         Measure(name=name, scale="points", lowest=lowest, highest=highest, has_known_ends=bool(points)), ratings
-    )
-
-
-def _findings(
-    scales: list[_Scale], systems: Iterable[str], against: str, primary: Primary | None, reporter: Reporter
-) -> Findings:
-    means = [SystemMeans(ratings, ratings["_number"].to_numpy(), measure) for measure, ratings in scales]
-    return reporter.findings(
-        "ratings",
-        spelling_cautions(systems),
-        measures=[scale.measure for scale in scales],
-        scores=[score for each in means for score in each.scores()],
-        contrasts=[contrast for each in means for contrast in each.contrasts(against, primary)],
-        agreement=[alpha for scale in scales for alpha in _alphas(scale, reporter)],
     )
 
 

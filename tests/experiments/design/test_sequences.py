@@ -6,7 +6,7 @@ from itertools import groupby, pairwise, product
 
 import pytest
 
-from experiments.design.lists import Cell, latin_square
+from experiments.design.lists import ItemCell, latin_square
 from experiments.design.sequences import balanced_order, check_positions, every_order, in_sequence
 
 
@@ -23,7 +23,7 @@ def test_each_list_has_each_item_once_and_the_lists_have_every_cell_once():
         cells = []
         for item in range(items):
             levels = ([item % n] if roles[name] == "items" else range(n) for name, n in sizes.items())
-            cells += [Cell(str(item), dict(zip(sizes, map(str, own), strict=True))) for own in product(*levels)]
+            cells += [ItemCell(str(item), dict(zip(sizes, map(str, own), strict=True))) for own in product(*levels)]
         lists = latin_square(cells, list(sizes), between)
         assert sorted(index for each in lists for index in each) == list(range(len(cells)))
         within = [name for name in sizes if roles[name] == "within"]
@@ -35,7 +35,7 @@ def test_each_list_has_each_item_once_and_the_lists_have_every_cell_once():
 
 
 def test_the_rotation_is_even_within_each_level_of_a_factor_between_items():
-    cells = [Cell(str(item), {"verb": "ab"[item % 2], "form": form}) for item in range(8) for form in "xy"]
+    cells = [ItemCell(str(item), {"verb": "ab"[item % 2], "form": form}) for item in range(8) for form in "xy"]
     for each in latin_square(cells, ["verb", "form"], []):
         assert set(Counter(tuple(cells[index].levels.values()) for index in each).values()) == {2}
 
