@@ -72,7 +72,8 @@ def _codes(study: Study) -> Iterator[ChecklistItem]:
 
 def _reach(link: str) -> ChecklistItem:
     if caution := link_caution(link):
-        return ChecklistItem(sentence(caution.partition(". ")[0]), "See how to share it", "#link")
+        hosting = reverse("help-page", args=["hosting"])
+        return ChecklistItem(sentence(caution.partition(". ")[0]), "See how to host regweb", hosting)
     return ChecklistItem("The link has a public address.")
 
 

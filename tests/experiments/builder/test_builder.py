@@ -150,7 +150,7 @@ def test_the_checklist_says_what_to_mend_and_only_pay_blocks(client, project):
     def to_mend(link):
         return {check.address.rpartition("#")[2]: check.blocks for check in checklist(study, link) if check.action}
 
-    advice = ["id_consent", "id_on_screened_out", "link", "/p/pilot-corpus/review/", "id_screening"]
+    advice = ["id_consent", "id_on_screened_out", "/help/hosting", "/p/pilot-corpus/review/", "id_screening"]
     assert to_mend("http://localhost/s/pilot/") == {"id_on_completed": True, **dict.fromkeys(advice, False)}
     builder = client.get(SETTINGS).text
     assert all(f'id="{place}"' in builder for place in to_mend("") if place.startswith("id_"))
