@@ -34,6 +34,7 @@ TEXTS = 100
 PER_PARTICIPANT = 3
 RATED = 24
 CONDITIONS = "abcd"
+LONGEST_SECONDS = 600
 STEPS = ("open the link", "consent", "start", "draft", "answer", "Results")
 
 
@@ -109,7 +110,7 @@ async def _crowd(site: Site, slug: str, researcher: Browser, arguments: argparse
         link, delay = f"/s/{slug}/?PROLIFIC_PID=p{number}", rng.uniform(0, arguments.seconds)
         return await take_part(site, link, delay, arguments.draft_pause, rng)
 
-    async with asyncio.TaskGroup() as tasks:
+    async with asyncio.timeout(arguments.seconds + LONGEST_SECONDS), asyncio.TaskGroup() as tasks:
         watching = tasks.create_task(watch_results(researcher))
         people = await asyncio.gather(*map(person, range(arguments.people)))
         watching.cancel()

@@ -20,7 +20,7 @@ from served.measuring import Timings
 THOUGHT_SECONDS = (2, 6)
 DRAFT_PAUSE_SECONDS = 2  # as in static/js/draft.js
 _TRIES = 5
-_TIMEOUT_SECONDS = 60
+_HEADER = re.compile(r"\n(location|content-length|content-encoding|transfer-encoding): ([^\r]*)", re.IGNORECASE)
 
 Form = dict[str, str]
 
@@ -67,8 +67,7 @@ class Browser:
         """Where it redirects, and its body. A failure is tried again a second later, as by a reload."""
         for _ in range(_TRIES):
             try:
-                async with asyncio.timeout(_TIMEOUT_SECONDS):
-                    return await self._request(path, form)
+                return await self._request(path, form)
             except (Refused, OSError, EOFError) as error:
                 self.site.failures[str(error) or type(error).__name__] += 1
                 self.close()
@@ -94,13 +93,13 @@ class Browser:
             writer.write(f"POST {path} HTTP/1.1\r\n{self._headers}{kind}\r\n\r\n{sent}".encode())
         else:
             writer.write(f"GET {path} HTTP/1.1\r\n{self._headers}\r\n".encode())
-        status, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().split("\r\n")
-        headers = {name.lower(): value for name, _, value in (line.partition(": ") for line in lines)}
+        head = (await reader.readuntil(b"\r\n\r\n")).decode()
+        headers = {name.lower(): value for name, value in _HEADER.findall(head)}
         if headers.get("transfer-encoding") == "chunked":
             body = await _chunks(reader)
         else:
             body = await reader.readexactly(int(headers.get("content-length", 0)))
-        if (code := int(status.split()[1])) >= 400:
+        if (code := int(head.split(" ", 2)[1])) >= 400:
             raise Refused(f"status {code}")
         return headers.get("location", ""), gzip.decompress(body) if headers.get("content-encoding") == "gzip" else body
 
