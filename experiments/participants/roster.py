@@ -32,13 +32,14 @@ class _ReasonForm(forms.Form):
 @require_safe
 @study_view
 def people(request: HttpRequest, study: Study) -> HttpResponse:
-    everyone = rules.with_flags(study).with_outcome()
-    groups = {"flagged": rules.flagged(study).with_outcome(), "excluded": everyone.exclude(exclusion="")}
-    found = groups.get(request.GET.get("only", ""), everyone)
+    groups = {"flagged": rules.flagged(study), "excluded": study.participants.exclude(exclusion="")}
+    found = groups.get(request.GET.get("only", ""), study.participants.all())
     if query := request.GET.get("q", "").strip():
         found = found.filter(Q(pseudonym__icontains=query) | Q(platform_id=query))
-    page = Paginator(found.order_by("-pk"), 50).get_page(request.GET.get("page"))
-    rows = [(each, rules.flags_of(each, study)) for each in page]
+    # The ids come first, or the database would count everyone's pages before it sorts them.
+    page = Paginator(found.order_by("-pk").values_list("pk", flat=True), 50).get_page(request.GET.get("page"))
+    listed = rules.with_flags(study).with_outcome().filter(pk__in=list(page)).order_by("-pk")
+    rows = [(each, rules.flags_of(each, study)) for each in listed]
     has_ids = study.participants.exclude(platform_id="").exists()
     facts = {"has_ids": has_ids, "has_accuracy": rules.has_right_answers(study)}
     return study_page(request, study, "participants/roster/people.html", "Participants", page=page, rows=rows, **facts)
