@@ -255,7 +255,7 @@ class BuilderForm(forms.Form):
                 choices={"{}": "None"} | {json.dumps(each): name for name, each in offered.items()},
                 coerce=json.loads,
                 required=False,
-                empty_value={},
+                empty_value=None,
             )
 
     def _offer_corpus(self) -> None:

@@ -91,6 +91,9 @@ class PrimaryComparison(Setting[dict[str, Any]]):
         }
         return {key: part for key, part in parts.items() if part}
 
+    def from_form(self, value: dict[str, Any] | None) -> dict[str, Any]:
+        return value or {}
+
     def api_field(self, **options: Any) -> serializers.DictField:
         return serializers.DictField(**options)
 

@@ -1,5 +1,7 @@
 """A study's own page, and its buttons."""
 
+from typing import Any
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
@@ -44,7 +46,7 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
         jobs.fail_abandoned()
         return study_page(request, study, "studies/drawing.html", "Overview", job=study.drawing_job)
     link = entry_link(study, public_url(request, "/"))
-    context = {"link": link, "platform": platform_name(study), "design": design_sentences(study)}
+    context: dict[str, Any] = {"link": link, "platform": platform_name(study), "design": design_sentences(study)}
     if study.is_draft:
         checks = checklist(study, link)
         context |= plan_context(request, study) | {"checks": checks, "is_blocked": any(each.blocks for each in checks)}
