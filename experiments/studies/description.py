@@ -6,8 +6,7 @@ from django.db.models import Count
 
 from annotate.corpus.selectors import gold_documents
 from experiments.design.table import FILLER, PRACTICE, TEST
-from experiments.kinds import kind_of
-from experiments.kinds.base.effects import Factors
+from experiments.kinds import analysis_of, kind_of
 from experiments.models import Study
 from experiments.phrases import speaking
 from experiments.phrases.languages import language_name, page_language, primary
@@ -98,7 +97,7 @@ def admitted_replies(study: Study) -> str:
 
 
 def _factor_sentences(study: Study) -> Iterator[str]:
-    factors = Factors(kind_of(study))
+    factors = analysis_of(study).factors
     of_items, described = factors.between_items, []
     for name, levels in factors.levels.items():
         units = [*["participants"] * (name in study.between), *["items"] * (name in of_items)]
@@ -115,7 +114,8 @@ def _factor_sentences(study: Study) -> Iterator[str]:
 
 def _sample_sentence(study: Study, texts: int) -> str:
     if study.has_table:
-        return f"We used {count(texts, 'item')} from an uploaded table of passages (seed {study.seed})."
+        unit = "item" if study.has_lists else "text"  # without lists, each version of a text is an item
+        return f"We used {count(texts, unit)} from an uploaded table of passages (seed {study.seed})."
     if texts == len(study.texts):
         return f"We used a fixed list of {count(texts, 'text')}."
     source = f"the {study.split} split" if study.split else "the corpus"

@@ -184,14 +184,12 @@ def fit_to_table(study: Study, table: StimulusTable | None, given: Mapping[str, 
         )
     except InputError as error:
         raise SettingError("factors", str(error)) from None
-    taken = {*OWN_COLUMNS, *KINDS[study.kind].analysis.fixed_columns()} - {"system"}
-    if clash := [name for name in study.factors if name in taken]:
+    if clash := [name for name in study.factors if name in (*OWN_COLUMNS, "participant")]:
         raise SettingError(
             "factors", f"regweb’s own tables have a column “{clash[0]}”; rename yours to make it a factor"
         )
-    apply_settings(
-        study, {key: value for key, value in kind_of(study).table_defaults(table).items() if key not in given}
-    )
+    defaults = {key: value for key, value in kind_of(study).table_defaults(table).items() if key not in given}
+    apply_settings(study, defaults | {"language": study.language})  # or a new study would take its corpus's again
     return table
 
 

@@ -80,7 +80,8 @@ class Analysis(ABC, Generic[K]):
     asks_about_slots: ClassVar[bool] = False  # each row of its exports is about a slot of its text's `record`
 
     def __init__(self, kind: K) -> None:
-        self.kind, self.study, self.factors = kind, kind.study, Factors(kind)
+        self.kind, self.study = kind, kind.study
+        self.factors = Factors(kind, self.table_columns)
 
     @abstractmethod
     def listed(self, answer: Answer) -> list[str]:
@@ -158,7 +159,7 @@ class Analysis(ABC, Generic[K]):
         given = rows[outcome.column].astype(str)
         values = given.isin(outcome.success).astype(int) if outcome.success else given
         rows = rows.assign(_value=values)[~given.isin(outcome.missing)]
-        return pilot_spread(rows, "_value", pilot.factors.names or [SYSTEM] * (SYSTEM in rows))
+        return pilot_spread(rows, "_value", pilot.factors.columns or [SYSTEM] * (SYSTEM in rows))
 
     @cached_property
     def _pilot(self) -> tuple["Analysis[K]", "pd.DataFrame"]:

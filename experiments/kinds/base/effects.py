@@ -21,12 +21,17 @@ _MOST_ANSWERS = 12  # that are offered as outcomes
 class Factors:
     """The factors of which a trial shows one level. A study without lists has none."""
 
-    def __init__(self, kind: Kind) -> None:
-        self.study = kind.study
+    def __init__(self, kind: Kind, exported: Mapping[str, str]) -> None:
+        self.study, self._exported = kind.study, exported
         self.names = kind.trial_factors if kind.study.has_lists else []
 
     def __bool__(self) -> bool:
         return bool(self.names)
+
+    @property
+    def columns(self) -> list[str]:
+        """In exports, which have a `form` or a `prompt` of their own."""
+        return [self._exported.get(name, name) for name in self.names]
 
     @cached_property
     def cells(self) -> list[ItemCell]:
@@ -43,9 +48,12 @@ class Factors:
         return between_items(self.cells, self.names)
 
     def report(self, answers: "pd.DataFrame", outcome: OutcomeVariable, primary: Primary | None) -> Report:
+        rows = rows_of(answers, outcome)
+        measured = f"{outcome.column} given" if outcome.column in self.names else outcome.column
+        factors = {name: rows[column] for name, column in zip(self.names, self.columns, strict=True)}
         return stats.effects_report(
-            rows_of(answers, outcome),
-            outcome.column,
+            rows.assign(**{measured: rows[outcome.column]} | factors),
+            measured,
             self.levels,
             success=outcome.success,
             points=outcome.points,
@@ -56,7 +64,8 @@ class Factors:
         )
 
     def script(self, answers: "pd.DataFrame", outcomes: list[OutcomeVariable]) -> str:
-        return lme4_script(rows_of(answers, outcomes[0]), self.levels, outcomes)
+        levels = dict(zip(self.columns, self.levels.values(), strict=True))
+        return lme4_script(rows_of(answers, outcomes[0]), levels, outcomes)
 
 
 def rows_of(answers: "pd.DataFrame", outcome: OutcomeVariable) -> "pd.DataFrame":

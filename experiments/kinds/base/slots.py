@@ -20,6 +20,7 @@ from reg_core import stats
 from reg_core.corpus import EMPTY, Mention, Text, outermost
 from reg_core.errors import InputError
 from reg_core.records import read_text, text_record
+from reg_core.report import Report, in_words
 from reg_core.slots import gaps
 from reg_core.tokens import word_count
 
@@ -69,6 +70,16 @@ class SlotsAnalysis(Analysis[S]):
 
     def listed(self, answer: Answer) -> list[str]:
         return answer["expressions"]
+
+    def beside_effects(self, answers: "pd.DataFrame") -> Report:
+        """Only agreement, within each condition: they are meant to differ, and there is no author to agree with."""
+        findings = self.report(answers.assign(slot=answers.groupby(["item", "slot"]).ngroup() + 1)).findings
+        methods = [
+            f"With one gap in one condition as the unit, {each.coefficient} was {in_words(each.estimate)}."
+            for each in (findings.agreement if findings else ())
+            if each.estimate.value is not None
+        ]
+        return Report("", methods=methods, findings=findings)
 
     def text_page(self, request: HttpRequest, sampled: StudyText) -> dict[str, Any] | HttpResponse:
         return {"versions": self.versions_of(sampled)}

@@ -135,3 +135,10 @@ def test_an_error_page_follows_the_study_or_else_the_browser(project, client):
         assert page.status_code == 404 and f'lang="{language}"' in page.text
         assert translated(missing, language) in page.text
     assert missing in client.get("/p/gone/", headers={"Accept-Language": "nl"}).text
+
+
+def test_a_study_from_a_table_keeps_its_language(project):
+    rows = [{"item": "1", "text": "Es regnete."}]
+    study = create_study({"slug": "regen", "kind": "rating", "passages": rows, "language": "de"}, project)
+    assert study.language == "de" and "The pages were in German." in design_sentences(study)
+    assert "Taking part" not in study.consent

@@ -153,3 +153,18 @@ def test_results_open_on_the_preregistered_outcome_and_effect(project):
     first, second = StudySource(study).build().headline.sentences[:2]
     assert first.startswith("Mean Clarity depends on position") and second.startswith("Significant, but exploratory")
     assert StudySource(study, 1).build().findings.primary is None
+
+
+@pytest.mark.parametrize("kind, factor, marked", [("production", "form", "[[Ada]]"), ("choice", "role", "[[she|Ada]]")])
+def test_a_factor_may_be_named_like_a_column_of_the_export(project, kind, factor, marked):
+    rows = [{"item": f"{n}", factor: level, "text": f"{n} {level} {marked}"} for n in range(5) for level in "ab"]
+    study = create_study({"slug": "pilot", "kind": kind, "passages": rows, "factors": [factor]}, project)
+    open_study(study)
+    fill(study, random.Random(1), lambda text, slot: "she" if " a " in text.body else "Ada")
+    report = (source := StudySource(study)).build()
+    shares = {score.levels[factor]: score.estimate.value for score in report.findings.scores}
+    assert shares == {"a": 1, "b": 0}
+    assert report.findings.agreement[0].estimate.value == 1  # the conditions differ, and the people do not
+    assert not re.search("corpus|author", " ".join([*report.methods, *(table.reading for table in report.tables)]))
+    script = next(file for file in source.files(report) if file.name == "analysis.R")
+    assert f'answers[["table_{factor}"]]' in "".join(script[-1])
