@@ -135,8 +135,8 @@ def _methods(analysis: CodedAnalysis[Any], answers: Sequence[Coded]) -> Iterator
     codings = [each for coded in answers for each in coded.codings if each.labels]
     rule = f"rule, which {analysis.rule_reads},"
     yield (
-        f"Equal answers to one prompt were coded once, for {in_prose(analysis.code_names, 8)}: "
-        f"{count(len(answers), 'distinct answer')} in all."
+        f"Equal answers to one prompt were taken as one, which left {count(len(answers), 'distinct answer')} to code "
+        f"for {in_prose(analysis.code_names, 8)}."
     )
     for is_uploaded in (False, True):
         if own := [each for each in codings if each.is_uploaded == is_uploaded]:

@@ -50,7 +50,8 @@ def departures(study: Study, with_exclusions: bool = True) -> list[str]:
     """All that differs from the study as it was opened."""
     found = []
     for top_up in study.top_ups:
-        size = "participants" if top_up["setting"] == "participants" else "participants per item"
+        each = "list" if study.has_lists else "item"
+        size = "participants" if top_up["setting"] == "participants" else f"participants per {each}"
         before = f" from {top_up['before']:,}" if top_up["before"] else ""
         found.append(
             f"On {top_up['at'][:10]}, after {count(top_up['answers'], 'answer')}, the sample was raised{before} to "
@@ -229,6 +230,9 @@ def _left_out_sentences(study: Study) -> Iterator[str]:
         yield "No participant was excluded."
     if surplus := study.pool.places.filter(state=Place.State.SURPLUS).count():
         yield f"We left out {count(surplus, 'list' if study.has_lists else 'item')} answered after the quota was full."
+    if cut_short := study.participants.filter(was_cut_short=True, exclusion="").count():
+        fate = ", whose answers were left out" if study.has_lists else ""
+        yield f"Closing the study cut short {count(cut_short, 'participant')}{fate}."
     if overruled := len(_overruled(study)):
         yield f"We undid the exclusion of {count(overruled, 'participant')}."
     if study.erased:

@@ -16,12 +16,13 @@ from experiments.models import Page, StudyText
 from experiments.phrases import say
 from reg_core import stats
 from reg_core.corpus import EMPTY
-from reg_core.report import Report
+from reg_core.report import Headline, Report
 from reg_core.stats.analyses.lme4 import OutcomeVariable
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_NOTHING_MEANT = "The table does not say who is meant, so no answer is right or wrong. Items shows whom people picked."
 _USUAL_RATE = 0.8  # of right answers, which the plan assumes
 
 
@@ -45,7 +46,7 @@ class IdentificationAnalysis(Analysis[Identification]):
 
     def report(self, answers: "pd.DataFrame", compare: bool = True) -> Report:
         if len(answers) and (answers := answers[answers["entity"] != ""]).empty:
-            return Report("")  # no answer is right or wrong
+            return Report("", headline=Headline([] if self.factors else [_NOTHING_MEANT]))
         picked = answers["answer"].where(answers["answer"] != CANNOT_TELL, "")
         answers = answers.assign(answer=picked)
         return stats.identification_report(answers, compare=compare, primary=self.primary, data=self.study.slug)

@@ -144,7 +144,8 @@ class Preference(ComparingKind):
         return first != second or self.show_identical or self.study.has_lists or stimulus.purpose != TEST
 
     def task_sentence(self) -> str:
-        pairs = f"{self.against} against each other system" if self.against else "all pairs"
+        *others, last = self.systems
+        pairs = f" ({self.against} against each other system)" if self.against else " (all pairs)"
         changed = " that differed in one reference" if self.change == "slot" else ""
         highlighted = " with the differences highlighted" if self.highlight else ""
         source = self.beside_source() if self.show_source else ""
@@ -152,6 +153,6 @@ class Preference(ComparingKind):
             "had to choose the better one" if self.forced_choice else "chose the better one or called them equally good"
         )
         return (
-            f"We compared {', '.join(self.systems)} ({pairs}). People saw two unlabelled versions of a passage"
-            f"{changed}{source}, on counterbalanced sides{highlighted}, and {verdict}"
+            f"We compared {', '.join(others)} and {last}{pairs if len(others) > 1 else ''}. People saw two unlabelled "
+            f"versions of a passage{changed}{source}, on counterbalanced sides{highlighted}, and {verdict}"
         )

@@ -77,7 +77,8 @@ def effects_report(
     reporter = Reporter.of(answers, SEED, 0, data, unit="item")
     if answers.empty:
         findings = reporter.findings("effects", measures=[measure])
-        return reporter.report("Effects", findings, Headline(["There are no answers yet."]), [], []).with_note(*note)
+        why = f"No answer counts towards {_quantity(measure)} yet." if len(frame) else "There are no answers yet."
+        return reporter.report("Effects", findings, Headline([why]), [], []).with_note(*note)
     experiment = _Experiment(answers, values, levels, measure)
     findings = reporter.findings(
         "effects", measures=[measure], scores=list(experiment.cells()), contrasts=experiment.contrasts(primary)
@@ -88,7 +89,7 @@ def effects_report(
         findings,
         Headline([*_headline(findings), reporter.basis("answer")], plot.slug, "effects"),
         [_effects_table(findings, reporter), _cells_table(findings, reporter), *_further_tables(findings, reporter)],
-        _methods(findings, reporter),
+        [*_methods(findings, reporter), *note],
         [plot],
         outcome=outcome,
         levels=levels,
@@ -472,7 +473,7 @@ def _cells_table(findings: Findings, reporter: Reporter) -> Table:
     return reporter.table(
         "cells",
         f"{_capitalised(_quantity(findings.measures[0]))} in each condition",
-        "Two intervals may overlap although the conditions differ, since the same people and items are in both.",
+        "Two intervals may overlap although the conditions differ: the table of effects is the test.",
         [*factors, ANSWERS, mean],
         (
             {column.key: cell.levels[column.label] for column in factors} | {"answers": cell.n, "mean": cell.estimate}

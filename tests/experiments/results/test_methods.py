@@ -11,7 +11,8 @@ from experiments.participants import exclusion
 from experiments.participants.simulation import play
 from experiments.results.methods import study_methods
 from experiments.results.report import StudySource
-from experiments.studies.services import change_study
+from experiments.studies.services import change_study, close_study, create_study, open_study
+from tests.support.form_filler import FormFiller
 from tests.support.results import study_with_entities
 from tests.support.studies import Visitor, draft_study, opened_study
 
@@ -102,3 +103,23 @@ def test_the_sentences_follow_a_study_from_nobody_to_three_people_and_back(proje
         exclusion.exclude(participant, "a slip")
     headline, methods, _ = sentences()
     assert headline == "None of the answers counts." and "We analysed" not in methods
+
+
+def test_whoever_completed_without_finishing_their_list_is_accounted_for(project):
+    rows = [{"item": f"{n}", "cue": cue, "text": f"Text {n}{cue}."} for n in range(4) for cue in "ab"]
+    study = create_study({"slug": "s", "kind": "rating", "passages": rows, "factors": ["cue"], "per_item": 1}, project)
+    open_study(study)
+    change_study(study, {"per_item": 2})
+    visitor = FormFiller("/s/s/").answer(3)
+    close_study(study)
+    assert visitor.finish().outcome == "completed"
+    methods = " ".join(study_methods(study))
+    assert "Closing the study cut short 1 participant, whose answers were left out." in methods
+    assert "raised from 1 to 2 participants per list." in methods
+
+
+def test_results_say_why_nothing_is_right_or_wrong(project):
+    rows = [{"item": "1", "text": "Ada met Eve. [[She]] left.", "characters": "Ada | Eve"}]
+    open_study(study := create_study({"slug": "s", "kind": "identification", "passages": rows}, project))
+    play(study, random.Random(1))
+    assert "does not say who is meant" in fresh_report(StudySource(study)).headline.sentences[0]
