@@ -54,6 +54,8 @@ def annotate(reader):
 
 
 def build_the_study(reader):
+    reader.follow(through="Accept them all as gold")
+    expect(reader.page.get_by_text("Done", exact=True)).to_be_visible()
     reader.follow(through="New rating study")
     reader.field().uncheck()
     reader.field().check()
