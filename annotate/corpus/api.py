@@ -7,8 +7,8 @@ from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotate.base.api.conventions import InProject
 from annotate.base.api.marks import EntitiesField, MarksField
-from annotate.base.api.scopes import InProject
 from annotate.corpus.importing import import_texts
 from annotate.corpus.searching import documents_matching
 from annotate.models import Document

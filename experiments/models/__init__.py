@@ -2,7 +2,7 @@ from experiments.models.chat import ChatReply
 from experiments.models.coding import Coding, TypedAnswer
 from experiments.models.judges import Judge, JudgeAnswer
 from experiments.models.participants import Outcome, Page, Participant
-from experiments.models.runs import Run, RunText, SlotsDownload, TrainedModel
+from experiments.models.runs import Run
 from experiments.models.studies import (
     TIE,
     DeletedStudy,
@@ -28,14 +28,11 @@ __all__ = [
     "Page",
     "Participant",
     "Run",
-    "RunText",
-    "SlotsDownload",
     "Stimulus",
     "Study",
     "StudyText",
     "TableRow",
     "TopUp",
-    "TrainedModel",
     "TypedAnswer",
     "Version",
     "Wording",

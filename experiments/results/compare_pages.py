@@ -12,14 +12,14 @@ from django.urls import reverse
 from annotate.base.access import signed_in
 from annotate.base.forms import errors_on, posted
 from annotate.base.once import once
-from annotate.base.reports.forms import AnswersForm
 from annotate.base.reports.store import INLINE_SIZE, current_report
+from annotate.base.reports.uploads import AnswersForm
 from experiments.models import ImportedResults, Study
 from experiments.results import elsewhere
 from experiments.results.archive import import_results, start_import_if_large
 from experiments.results.comparison import StudyComparison, address_of, comparable_with, imported_kilobytes, name_of
-from experiments.results.forms import ZipForm
 from experiments.results.report import StudySource
+from experiments.results.views import ZipForm
 from experiments.studies.services import holds_answers
 from experiments.studies.views.access import study_page, study_view
 from reg_core.report import Findings, Report

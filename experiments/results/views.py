@@ -1,5 +1,6 @@
 """A study's tables, datasheet and files, and repeating it from its zip."""
 
+from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
@@ -17,7 +18,6 @@ from experiments.models import Study
 from experiments.participants.payments import ids_to_approve, payments_csv
 from experiments.results import exports
 from experiments.results.archive import copy_notice, import_study, start_import_if_large
-from experiments.results.forms import ImportForm
 from experiments.results.report import StudySource, current_datasheet, offered_outcomes
 from experiments.studies.preregistration import preregistration_of
 from experiments.studies.services import holds_answers
@@ -26,6 +26,17 @@ from experiments.studies.views.access import study_page, study_view
 from reg_core.formats import stream_texts
 
 _CSV = "text/csv; charset=utf-8"
+_HINT = "From “Download everything” on a study’s Results page, in this regweb or another."
+
+
+class ZipForm(forms.Form):
+    file = forms.FileField(label="The study’s zip", help_text=_HINT, widget=forms.FileInput({"accept": ".zip"}))
+
+
+class ImportForm(ZipForm):
+    slug = forms.SlugField(
+        label="Short name", required=False, max_length=50, help_text="Leave it empty to name it after the original."
+    )
 
 
 @require_safe

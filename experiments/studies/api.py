@@ -8,7 +8,7 @@ from rest_framework import generics
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotate.base.api.scopes import InProject
+from annotate.base.api.conventions import InProject
 from experiments.models import Study
 from experiments.studies import services
 from experiments.studies.selectors import counted_studies

@@ -2,7 +2,7 @@
 
 from reg_core.evaluation.data import load_examples, text_examples
 from reg_core.evaluation.frequencies import frequency_table, frequent_choice_table
-from reg_core.evaluation.outputs import Output, output_record, parse_output, read_output_record, run_model
+from reg_core.evaluation.outputs import Output, output_record, read_output_record, run_model
 from reg_core.evaluation.scores import score_report, score_table
 from reg_core.normalising import MATCHES, Match, normalise
 
@@ -15,7 +15,6 @@ __all__ = [
     "load_examples",
     "normalise",
     "output_record",
-    "parse_output",
     "read_output_record",
     "run_model",
     "score_report",

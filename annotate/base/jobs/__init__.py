@@ -5,6 +5,6 @@ arguments fit in JSON. An `InputError` fails it with that message. It must be sa
 """
 
 from annotate.base.jobs.control import fail_abandoned, jobs_of, retry, start, stop
-from annotate.base.jobs.running import Attempt, Outcome, named, run_job
+from annotate.base.jobs.running import Attempt, Outcome, named
 
-__all__ = ["Attempt", "Outcome", "fail_abandoned", "jobs_of", "named", "retry", "run_job", "start", "stop"]
+__all__ = ["Attempt", "Outcome", "fail_abandoned", "jobs_of", "named", "retry", "start", "stop"]

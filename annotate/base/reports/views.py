@@ -6,9 +6,8 @@ from annotate.base import jobs
 from annotate.base.access import require_researcher, signed_in
 from annotate.base.forms import posted
 from annotate.base.once import once
-from annotate.base.reports.forms import AnswersForm
 from annotate.base.reports.store import ShownReport
-from annotate.base.reports.uploads import analyse_upload, analyses_of, delete_analysis
+from annotate.base.reports.uploads import AnswersForm, analyse_upload, analyses_of, delete_analysis
 from annotate.base.storage import store_uploads
 from annotate.models import StoredReport
 from reg_core.stats.analyses.files import FILE_ANALYSES

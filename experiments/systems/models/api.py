@@ -1,7 +1,7 @@
 from django.db.models import QuerySet
 from rest_framework import generics, serializers
 
-from annotate.base.api.scopes import InProject
+from annotate.base.api.conventions import InProject
 from experiments.models.runs import TrainedModel
 from experiments.systems.models import store
 

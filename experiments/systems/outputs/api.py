@@ -5,7 +5,7 @@ from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotate.base.api.scopes import InProject
+from annotate.base.api.conventions import InProject
 from annotate.base.downloads import download
 from experiments.models.runs import MAX_NAME_LENGTH, Run
 from experiments.systems.outputs import store

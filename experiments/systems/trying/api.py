@@ -10,7 +10,7 @@ from rest_framework.serializers import Serializer
 
 from annotate.base import jobs
 from annotate.base.access import signed_in
-from annotate.base.api.scopes import InProject
+from annotate.base.api.conventions import InProject
 from annotate.models import Job
 from experiments.systems.trying import serializers
 from experiments.systems.trying.jobs import own_jobs, prediction_job, rewriting_job, start_prediction, start_rewriting

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from django.forms.models import model_to_dict
 
-from annotate.base.jobs import run_job
+from annotate.base.jobs.running import run_job
 from annotate.base.projects.services import create_project
 from annotate.base.storage import stored_names
 from annotate.models import Job

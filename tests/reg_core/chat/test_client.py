@@ -6,7 +6,8 @@ from functools import partial
 
 import pytest
 
-from reg_core.chat import Chat, FileCache, Request, Server, TooLong, client
+from reg_core.chat import Chat, FileCache, Request, Server, client
+from reg_core.chat.failures import TooLong
 from reg_core.chat.questions import choice_failure
 from reg_core.errors import InputError
 from tests.support.chat_server import KEY, chat_server, completion, error, prompt_of

@@ -4,8 +4,9 @@ from dataclasses import replace
 import pytest
 import sacrebleu
 
-from reg_core.evaluation import Output, load_examples, parse_output, score_report, text_examples
+from reg_core.evaluation import Output, load_examples, score_report, text_examples
 from reg_core.evaluation.by_form import confusion_table, form_scores
+from reg_core.evaluation.outputs import parse_output
 from reg_core.evaluation.passages import passage_scores
 from reg_core.evaluation.scores import summary
 from reg_core.evaluation.scoring import Scoring

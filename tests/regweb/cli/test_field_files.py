@@ -7,7 +7,7 @@ import pytest
 from django.urls import reverse
 
 from annotate.base.projects.services import create_project
-from annotate.base.reports.forms import AnswersForm
+from annotate.base.reports.uploads import AnswersForm
 from annotate.corpus.exporting import exported_texts
 from annotate.models import Job, StoredReport
 from reg_core.chat import Reply

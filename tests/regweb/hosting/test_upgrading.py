@@ -11,7 +11,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
-from annotate.base.jobs import run_job
+from annotate.base.jobs.running import run_job
 from annotate.models import Job
 from experiments.models import ChatReply
 from experiments.results.exports import answers_csv, participants_csv

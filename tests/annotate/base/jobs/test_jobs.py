@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from annotate.base import jobs
 from annotate.base.jobs import running
+from annotate.base.jobs.running import run_job
 from annotate.models import Job
 from reg_core.errors import InputError
 
@@ -58,7 +59,7 @@ def test_a_job_is_claimed_once(project, settings):
     settings.RUN_JOBS_AT_ONCE = False
     job = jobs.start(work, "Work", project, None, ending="refused")
     for _ in range(2):
-        jobs.run_job(job.pk)
+        run_job(job.pk)
     job.refresh_from_db()
     assert (job.state, len(job.curve)) == ("failed", 1)
 

@@ -5,7 +5,7 @@ import json
 import pytest
 from django.urls import reverse
 
-from annotate.base.reports.forms import AnswersForm
+from annotate.base.reports.uploads import AnswersForm
 from annotate.models import StoredReport
 from reg_core.stats.analyses.files import FILE_ANALYSES
 from tests.support.commands import regweb
