@@ -177,6 +177,8 @@ def detectable_effect(
     cells, spread = math.prod(shape), spread.rounded()
     groups, kinds = (math.prod(shape[factor] for factor in own) for own in (between_participants, between_items))
     answers = items * participants / cells
+    # `items` are one person's. Where a factor lies between both, each group has that many of its own.
+    items *= math.prod(shape[factor] for factor in between_participants if factor in between_items)
     if participants < max(MIN_CLUSTERS, 2 * groups) or (items >= MIN_CLUSTERS and items < 2 * kinds) or answers < 2:
         return None
 

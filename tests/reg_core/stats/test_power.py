@@ -135,3 +135,10 @@ def test_lists_get_equal_numbers_of_people():
 def test_a_goal_that_cannot_be_met_is_refused(goal, message):
     with pytest.raises(InputError, match=message):
         proposal(texts=24, **goal)
+
+
+def test_groups_with_items_of_their_own_bring_all_those_items():
+    spread = Spread(person=0.5, taste=0, quality=0.5, text=0, noise=1)
+    gap = detectable_effect([2], [0], 10, 40, spread, between_participants=[0], between_items=[0])
+    error = (2 * (0.25 / 20 + 0.25 / 10 + 1 / 200)) ** 0.5  # 20 people and 10 items in each group
+    assert 2.8 < gap / error < 3.3
