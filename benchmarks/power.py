@@ -17,7 +17,7 @@ from experiments.design.balancing import Opening, choose_share
 from reg_core.stats.clusters import Clusters, StandardError
 from reg_core.stats.factorial import CellMeans, Layout, contrasts, terms
 from reg_core.stats.power import Spread, detectable_difference, detectable_effect, detectable_preference
-from reg_core.stats.proposals import Effort, Size, ladders_of_texts, propose, shared_out
+from reg_core.stats.proposals import Effort, Size, propose, shared_out, size_ranges_of_texts
 
 TIES = 0.25
 NEURALREG = Size(texts=24, per_item=10, per_participant=24, participants=60, answers=1440)
@@ -102,8 +102,8 @@ def six_systems(texts: int, per_item: int, per_participant: int) -> Size:
 
 
 def saving(draws: int) -> Iterator[str]:
-    ladders = ladders_of_texts(1000, range(2, 1001), range(6, 46, 6), six_systems)
-    proposed = propose(ladders, lambda size: gap_for(size, 5), EFFORT, difference=0.67).size
+    size_ranges = size_ranges_of_texts(1000, range(2, 1001), range(6, 46, 6), six_systems)
+    proposed = propose(size_ranges, lambda size: gap_for(size, 5), EFFORT, difference=0.67).size
     for name, size, comparisons in (("NeuralREG, all pairs", NEURALREG, 15), ("one against five", proposed, 5)):
         yield f"{name}: {size}, cost {EFFORT.cost(size):.0f}, {size.answers / NEURALREG.answers:.0%} of the ratings"
         found = rating_power(size, 0.67, comparisons, draws)

@@ -46,10 +46,10 @@ def balanced_order(
     used = Counter(map(tuple, on_item))
     positions = [Counter(pair for order in earlier for pair in enumerate(order)) for earlier in (on_item, own)]
 
-    def wear(order: Order) -> tuple[float, ...]:
+    def earlier_uses(order: Order) -> tuple[float, ...]:
         return used[tuple(order)], *(sum(seen[pair] for pair in enumerate(order)) for seen in positions), rng.random()
 
-    return min(orders, key=wear)
+    return min(orders, key=earlier_uses)
 
 
 def _spread(tests: Sequence[Trial], condition: Callable[[Trial], str], rng: random.Random) -> list[Trial]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db.models import Count
 from django.urls import reverse
 
-from annotate.base.addresses import link_caution
+from annotate.base.addresses import link_limit
 from annotate.base.forms import sentence
 from annotate.corpus.selectors import gold_documents
 from experiments.kinds import kind_of
@@ -71,9 +71,9 @@ def _codes(study: Study) -> Iterator[ChecklistItem]:
 
 
 def _reach(link: str) -> ChecklistItem:
-    if caution := link_caution(link):
+    if limit := link_limit(link):
         hosting = reverse("help-page", args=["hosting"])
-        return ChecklistItem(sentence(caution.partition(". ")[0]), "See how to host regweb", hosting)
+        return ChecklistItem(limit[0], "See how to host regweb", hosting)
     return ChecklistItem("The link has a public address.")
 
 

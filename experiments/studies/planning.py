@@ -20,12 +20,12 @@ from reg_core.errors import InputError
 from reg_core.stats.proposals import (
     MIN_PER_ITEM,
     Effort,
-    Ladder,
     Size,
-    ladder_of_lists,
-    ladders_of_texts,
+    SizeRange,
     propose,
     shared_out,
+    size_range_of_lists,
+    size_ranges_of_texts,
 )
 from reg_core.wording import count
 
@@ -88,10 +88,10 @@ def proposal_for(
     # Where nothing is tested, more answers are simply better.
     detectable = power.detectable if power else lambda size: 1 / size.answers
     goal: dict[str, Any] = {"difference": difference, "budget": budget, "participants": participants}
-    size, cost, gap = propose(planner.ladders(planner.available), detectable, planner.effort, **goal)
+    size, cost, gap = propose(planner.size_ranges(planner.available), detectable, planner.effort, **goal)
     advice = ""
     if power and gap and size.per_item > MIN_PER_ITEM and not study.has_lists:
-        ample = propose(planner.ladders(_AMPLE_TEXTS), detectable, planner.effort, difference=gap)
+        ample = propose(planner.size_ranges(_AMPLE_TEXTS), detectable, planner.effort, difference=gap)
         if ample.cost < 0.9 * cost:
             advice = (
                 f"It has only {count(planner.available, 'text')} to draw on. With {ample.size.texts:,}, it would "
@@ -150,7 +150,7 @@ class _Planner:
             assumptions=power.assumptions if power else "",
         )
 
-    def ladders(self, most_texts: int) -> list[Ladder]:
+    def size_ranges(self, most_texts: int) -> list[SizeRange]:
         study = self._study
         if study.has_lists:
             return [self._lists]
@@ -161,7 +161,7 @@ class _Planner:
         shortest = conditions * math.ceil(max(study.attention_checks, 1) / conditions)
         fewest = MIN_PER_ITEM if self.power else max(study.per_item, MIN_PER_ITEM)
         per_item, per_participant = range(fewest, _MOST_PER_SETTING + 1), range(shortest, longest + 1, conditions)
-        return ladders_of_texts(most_texts, per_item, per_participant, self._shared_out)
+        return size_ranges_of_texts(most_texts, per_item, per_participant, self._shared_out)
 
     def settings_for(self, size: Size) -> dict[str, Any]:
         if self._study.has_lists:
@@ -176,9 +176,9 @@ class _Planner:
         return shared_out(texts, self._items_per_text, per_item, per_participant, self._most_per_text)
 
     @cached_property
-    def _lists(self) -> Ladder:
+    def _lists(self) -> SizeRange:
         trials = sum(1 in lists for lists in self._asked.values_list("lists", flat=True))
-        return ladder_of_lists(self._texts, self._study.pool.items.count(), trials)
+        return size_range_of_lists(self._texts, self._study.pool.items.count(), trials)
 
     @cached_property
     def _sample(self) -> int:

@@ -47,7 +47,7 @@ class Proposal(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Ladder:
+class SizeRange:
     """Sizes that cost more, and detect more, with each step."""
 
     steps: range
@@ -61,39 +61,39 @@ def shared_out(texts: int, items_per_text: float, per_item: int, per_participant
     return Size(texts, per_item, per_participant, participants, answers)
 
 
-def ladders_of_texts(
+def size_ranges_of_texts(
     most_texts: int, per_item: range, per_participant: range, size_of: Callable[[int, int, int], Size]
-) -> list[Ladder]:
+) -> list[SizeRange]:
     """One for each length of session. Texts are added first, as they buy more than raters do.
 
     `size_of` takes the numbers of texts, of people for each item and of items for each person.
     """
     lengths = [length for length in per_participant if length <= most_texts] or [per_participant.start]
 
-    def ladder(length: int) -> Ladder:
+    def size_range(length: int) -> SizeRange:
         def size(step: int) -> Size:
             raters = max(per_item.start, math.ceil(step / most_texts))
             return size_of(math.ceil(step / raters), raters, length)
 
         fewest_texts = min(max(length, _FEWEST), most_texts)
-        return Ladder(range(per_item.start * fewest_texts, per_item[-1] * most_texts + 1), size)
+        return SizeRange(range(per_item.start * fewest_texts, per_item[-1] * most_texts + 1), size)
 
     # Few lengths are tried, and more of the short ones, where one more item makes a difference.
     places = {round(len(lengths) ** (step / _SESSION_LENGTHS)) - 1 for step in range(_SESSION_LENGTHS + 1)}
-    return [ladder(lengths[place]) for place in sorted(places)]
+    return [size_range(lengths[place]) for place in sorted(places)]
 
 
-def ladder_of_lists(items: int, lists: int, per_participant: int) -> Ladder:
+def size_range_of_lists(items: int, lists: int, per_participant: int) -> SizeRange:
     """For a Latin square: the same number of people on each list."""
 
     def size(per_list: int) -> Size:
         return Size(items, per_list, per_participant, per_list * lists, per_list * lists * per_participant)
 
-    return Ladder(range(MIN_PER_ITEM, max(MAX_PARTICIPANTS // lists, MIN_PER_ITEM) + 1), size)
+    return SizeRange(range(MIN_PER_ITEM, max(MAX_PARTICIPANTS // lists, MIN_PER_ITEM) + 1), size)
 
 
 def propose(
-    ladders: Sequence[Ladder],
+    size_ranges: Sequence[SizeRange],
     detectable: Callable[[Size], float | None],
     effort: Effort,
     *,
@@ -118,11 +118,11 @@ def propose(
     def exceeds(size: Size) -> bool:
         return size.participants > (participants or MAX_PARTICIPANTS) or effort.cost(size) > (budget or math.inf)
 
-    def first(ladder: Ladder, holds: Callable[[Size], bool], end: int | None = None) -> int:
-        return bisect_left(ladder.steps, True, hi=end, key=lambda step: holds(ladder.size(step)))
+    def first(size_range: SizeRange, holds: Callable[[Size], bool], end: int | None = None) -> int:
+        return bisect_left(size_range.steps, True, hi=end, key=lambda step: holds(size_range.size(step)))
 
-    ends = [(ladder, end) for ladder in ladders if (end := first(ladder, exceeds))]
-    largest = (ladder.size(ladder.steps[end - 1]) for ladder, end in ends)
+    ends = [(size_range, end) for size_range in size_ranges if (end := first(size_range, exceeds))]
+    largest = (size_range.size(size_range.steps[end - 1]) for size_range, end in ends)
     best = min(largest, key=lambda size: (gap(size), effort.minutes(size)), default=None)
     if best is None or gap(best) == math.inf:
         more = "budget" if budget else "number of participants" if participants else "material"
@@ -133,8 +133,10 @@ def propose(
                 f"no number of people can detect {difference:g} with {best.texts:,} texts or items: even "
                 f"{best.participants:,} would detect only {gap(best):.3g}. Add texts or items"
             )
-        found = ((ladder, first(ladder, lambda size: gap(size) <= difference, end), end) for ladder, end in ends)
-        enough = [best, *(ladder.size(ladder.steps[at]) for ladder, at, end in found if at < end)]
+        found = (
+            (size_range, first(size_range, lambda size: gap(size) <= difference, end), end) for size_range, end in ends
+        )
+        enough = [best, *(size_range.size(size_range.steps[at]) for size_range, at, end in found if at < end)]
         affordable = _AS_CHEAP * min(map(effort.minutes, enough))
         best = min((size for size in enough if effort.minutes(size) <= affordable), key=lambda size: size.answers)
     return Proposal(best, effort.cost(best), gap(best))

@@ -55,7 +55,7 @@ class _Result(StrEnum):
     NEITHER = "Significant in neither"
 
 
-class _Both(NamedTuple):
+class _PairedScore(NamedTuple):
     """One number in both studies. `measure` is the copy's, and `converted` the original on the copy's scale."""
 
     measure: Measure
@@ -73,7 +73,7 @@ class _Both(NamedTuple):
         return cv_star([self.converted.value - self.zero, self.copy.value - self.zero])
 
 
-class _Repeat(NamedTuple):
+class _PairedContrast(NamedTuple):
     """A contrast of the original, and the same one in the copy."""
 
     original: Contrast
@@ -169,7 +169,7 @@ def _shared_measures(first: Findings, second: Findings) -> Iterator[tuple[Measur
     )
 
 
-def _scores(first: Findings, second: Findings) -> Iterator[_Both]:
+def _scores(first: Findings, second: Findings) -> Iterator[_PairedScore]:
     for theirs, ours in _shared_measures(first, second):
         before, after = (
             {frozenset(score.levels.items()): score for score in study.scores_of(ours.name)}
@@ -181,7 +181,7 @@ def _scores(first: Findings, second: Findings) -> Iterator[_Both]:
             again = after[frozenset(score.levels.items())]
             if score.levels or None not in (score.estimate.value, again.estimate.value):
                 ranks = (_rank(score, shared[0]), _rank(again, shared[1])) if is_ranked else None
-                yield _Both(
+                yield _PairedScore(
                     ours,
                     score.name,
                     score.estimate,
@@ -235,7 +235,7 @@ def _scale_cautions(first: Findings, second: Findings, names: Names) -> Iterator
         yield Caution(kind="mismatch", text=f"Ratings of {in_prose(scales)} run {ranges}. {what}.")
 
 
-def _repeats(first: Findings, second: Findings) -> Iterator[_Repeat]:
+def _repeats(first: Findings, second: Findings) -> Iterator[_PairedContrast]:
     def key(contrast: Contrast) -> tuple[object, ...]:
         at = frozenset(contrast.at.items())
         return contrast.measure, frozenset(contrast.factors), frozenset((contrast.first, contrast.second)), at
@@ -245,9 +245,9 @@ def _repeats(first: Findings, second: Findings) -> Iterator[_Repeat]:
         if contrast.first and contrast.direction < 0:
             contrast = contrast.seen_from(contrast.second)
         if (copy := again.get(key(contrast))) and (copy := _as_in_the_original(copy, contrast, first, second)):
-            yield _Repeat(contrast, copy)
+            yield _PairedContrast(contrast, copy)
         elif contrast.is_significant:
-            yield _Repeat(contrast, None)
+            yield _PairedContrast(contrast, None)
 
 
 def _as_in_the_original(copy: Contrast, original: Contrast, first: Findings, second: Findings) -> Contrast | None:
@@ -263,16 +263,18 @@ def _as_in_the_original(copy: Contrast, original: Contrast, first: Findings, sec
     return copy
 
 
-def _shares(repeats: Iterable[_Repeat], second: Findings) -> Iterator[_Both]:
+def _shares(repeats: Iterable[_PairedContrast], second: Findings) -> Iterator[_PairedScore]:
     """A contrast that is a share of wins is a score too."""
     measures = {measure.name: measure for measure in second.measures}
     for original, copy in repeats:
         if copy and original.null and None not in (original.estimate.value, copy.estimate.value):
             name = f"{original.first} against {original.second}"
-            yield _Both(measures[copy.measure], name, original.estimate, copy.estimate, original.estimate, 0)
+            yield _PairedScore(measures[copy.measure], name, original.estimate, copy.estimate, original.estimate, 0)
 
 
-def _order(both: list[_Both], repeats: list[_Repeat], first: Findings, second: Findings, names: Names) -> str:
+def _order(
+    both: list[_PairedScore], repeats: list[_PairedContrast], first: Findings, second: Findings, names: Names
+) -> str:
     if not (ranked := [(row.measure.name, *row.ranks) for row in both if row.ranks]):
         return _largest_change(both, names)
     measures = list(dict.fromkeys(measure for measure, _, _ in ranked))
@@ -296,7 +298,7 @@ def _order(both: list[_Both], repeats: list[_Repeat], first: Findings, second: F
     return f"{sentence}."
 
 
-def _largest_change(both: list[_Both], names: Names) -> str:
+def _largest_change(both: list[_PairedScore], names: Names) -> str:
     row = max(both, key=lambda row: abs((row.converted.value or 0) - (row.copy.value or 0)))
     before, after = (in_words(Estimate(each.value), row.measure.column.style) for each in (row.original, row.copy))
     subject = f"“{row.measure.title}”" + (f" for {row.name}" if row.name else "")
@@ -305,7 +307,7 @@ def _largest_change(both: list[_Both], names: Names) -> str:
     return f"{subject} is {before} in {names[0]} and {after} in {names[1]}."
 
 
-def _what_held(tested: list[_Repeat], second: Findings, original: str) -> str:
+def _what_held(tested: list[_PairedContrast], second: Findings, original: str) -> str:
     if not tested:
         return f"There is no test in {original} to repeat." if second.contrasts else ""
     results = Counter(repeat.result for repeat in tested if repeat.original.is_significant)
@@ -320,7 +322,7 @@ def _what_held(tested: list[_Repeat], second: Findings, original: str) -> str:
     return f"Of the {results.total():,} significant differences in {original}, {held} held{untested}."
 
 
-def _closeness(both: list[_Both]) -> str:
+def _closeness(both: list[_PairedScore]) -> str:
     variations = [row.cv_star for row in both if row.cv_star is not None]
     if len(variations) < 2:
         return "".join(
@@ -348,7 +350,7 @@ def _unmatched(first: Findings, second: Findings, names: Names) -> Iterator[str]
             yield f"Only in {name}, and so not compared: {in_prose(alone, 12)}."
 
 
-def _scores_table(slug: str, title: str, both: list[_Both], names: Names, signed: str) -> Table:
+def _scores_table(slug: str, title: str, both: list[_PairedScore], names: Names, signed: str) -> Table:
     studies = dict(zip(_STUDIES, names, strict=True))
     are_shares = all(row.measure.scale == "share" for row in both)
     number = Column("", "", "percent") if are_shares else Column("", "", "decimal", 2)
@@ -367,7 +369,7 @@ def _scores_table(slug: str, title: str, both: list[_Both], names: Names, signed
     if any(row.ranks for row in both):
         columns += [Column(f"{key}_rank", f"Rank in {name}", "count") for key, name in studies.items()]
 
-    def cells(row: _Both) -> Row:
+    def cells(row: _PairedScore) -> Row:
         is_defined = None not in (row.original.value, row.copy.value)
         undefined = Estimate(None, reason="both are 0" if is_defined else "no score")
         every: Row = {
@@ -384,10 +386,10 @@ def _scores_table(slug: str, title: str, both: list[_Both], names: Names, signed
     return Table(slug, title, reading, columns, [*map(cells, both)], signed)
 
 
-def _differences_table(repeats: list[_Repeat], second: Findings, names: Names, signed: str) -> Table:
+def _differences_table(repeats: list[_PairedContrast], second: Findings, names: Names, signed: str) -> Table:
     titles: Mapping[str, str] = {measure.name: measure.title for measure in second.measures}
 
-    def cells(repeat: _Repeat) -> Row:
+    def cells(repeat: _PairedContrast) -> Row:
         original, copy = repeat
         return {
             "measure": titles.get(original.measure, original.measure),
@@ -415,7 +417,7 @@ def _differences_table(repeats: list[_Repeat], second: Findings, names: Names, s
     return Table("both-differences", "Differences in both studies", reading, columns, rows, signed, notes)
 
 
-def _figure(both: list[_Both], names: Names) -> Figure:
+def _figure(both: list[_PairedScore], names: Names) -> Figure:
     measure = both[0].measure.title if both[0].name else ""
     shown = [row for row in both if measure in ("", row.measure.title)][:_MAX_DRAWN]
     is_converted = any(row.converted != row.original for row in shown)

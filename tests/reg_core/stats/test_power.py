@@ -15,7 +15,7 @@ from reg_core.stats.power import (
     pilot_spread,
     sign_test_power,
 )
-from reg_core.stats.proposals import Effort, ladder_of_lists, ladders_of_texts, propose, shared_out
+from reg_core.stats.proposals import Effort, propose, shared_out, size_range_of_lists, size_ranges_of_texts
 
 
 def test_six_texts_are_the_fewest_and_must_all_be_won():
@@ -89,7 +89,7 @@ def test_too_few_people_for_their_groups_detect_nothing():
 
 def proposal(texts=500, minutes=0.4, **goal):
     return propose(
-        ladders_of_texts(texts, range(2, 1001), range(6, 150, 6), six_systems),
+        size_ranges_of_texts(texts, range(2, 1001), range(6, 150, 6), six_systems),
         lambda size: gap_for(size, 5),
         Effort(2, minutes, 12),
         **goal,
@@ -116,10 +116,10 @@ def test_lists_get_equal_numbers_of_people():
     def interaction(size):
         return detectable_effect((2, 2), (0, 1), 16, size.participants, Spread.typical_of_conditions(7))
 
-    ladder = ladder_of_lists(items=16, lists=4, per_participant=16)
-    size = propose([ladder], interaction, Effort(5, 0.2, 12), difference=1.2).size
+    size_range = size_range_of_lists(items=16, lists=4, per_participant=16)
+    size = propose([size_range], interaction, Effort(5, 0.2, 12), difference=1.2).size
     assert size.participants == 4 * size.per_item
-    assert interaction(size) <= 1.2 < interaction(ladder.size(size.per_item - 1))
+    assert interaction(size) <= 1.2 < interaction(size_range.size(size.per_item - 1))
 
 
 @pytest.mark.parametrize(
