@@ -1,7 +1,7 @@
 """The texts that a study takes from its project, and the entities in them that it is about."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 
 from django.db.models import QuerySet
@@ -25,9 +25,14 @@ def sample_size(study: Study, among: int) -> int:
     return int(study.sample)
 
 
-def draw_ids(study: Study, candidates: Sequence[Candidate], notes: list[str]) -> list[str]:
+def draw_ids(
+    study: Study, candidates: Sequence[Candidate], notes: list[str], unsuitable: Set[str] = frozenset()
+) -> list[str]:
+    """A listed text is refused unless it is a candidate, or is known to be `unsuitable` for this kind of study."""
     if study.texts:
-        if unknown := set(study.texts).difference(each.text_id for each in candidates):
+        if left_out := len(unsuitable & set(study.texts)):
+            notes.append(f"Listed texts left out because they had nothing to ask about: {left_out:,}.")
+        if unknown := set(study.texts).difference(unsuitable, (each.text_id for each in candidates)):
             raise SettingError("texts", f"“{min(unknown)}” is not among the texts that this study can use")
         wanted = set(study.texts)
         candidates = [each for each in candidates if each.text_id in wanted]
@@ -56,13 +61,13 @@ def draw_documents(
         annotators[document].append(person)
     rows = among.values_list("pk", "text_id", "subdomain")
     candidates = [Candidate(text_id, subdomain, tuple(sorted(annotators[pk]))) for pk, text_id, subdomain in rows]
-    if usable:
-        kept = {document.text_id for document in among.iterator(200) if usable(document.as_text())}
-        candidates = [each for each in candidates if each.text_id in kept]
-    if not candidates:
+    unsuitable = {each.text_id for each in among.iterator(200) if not usable(each.as_text())} if usable else set()
+    candidates = [each for each in candidates if each.text_id not in unsuitable]
+    if not candidates or (study.texts and unsuitable.issuperset(study.texts)):
         where = f" in the split “{study.split}”" if study.split else ""
+        where += " among those listed" if study.texts else ""
         raise InputError(f"the project has no text{where} with gold references{also}")
-    return _documents(study.project, draw_ids(study, candidates, notes))
+    return _documents(study.project, draw_ids(study, candidates, notes, unsuitable))
 
 
 def has_entities(project: Project) -> bool:

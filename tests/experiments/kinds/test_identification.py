@@ -104,3 +104,13 @@ def test_a_crowd_with_drop_outs_fills_it_exactly_and_finds_a_planted_difference(
     assert counted.values("participant", "stimulus__text").distinct().count() == 120
     [pair] = next(each for each in StudySource(study).build().tables if each.slug == "pairs").rows
     assert pair["first"] == "onlyname" and pair["p"] < 0.05 and 0.35 < pair["difference"].value < 0.9
+
+
+def test_listed_texts_with_nothing_to_ask_about_are_left_out_and_unknown_ones_refused(project):
+    usable = texts_with_entities(2)
+    import_texts(project, [*usable, marked_text("[s Mira Voss] drew. [s She] sang.", "alone")])
+    listed = [*(text.id for text in usable), "alone"]
+    study = draft_study(project, texts=listed, **WHO)
+    assert study.sampled.count() == 2 and "nothing to ask about: 1." in study.notes[0]
+    with pytest.raises(InputError, match="“typo” is not among"):
+        draft_study(project, slug="other", texts=[*listed, "typo"], **WHO)
