@@ -11,7 +11,10 @@ from annotate.base import precompiled
 from annotate.models import Place
 from experiments.models import Page, Participant, Stimulus, Study
 
-_LARGE = ("texts", "corpus_tables", "hypotheses", "preregistration", "notes")  # of a study, and of no use to its pages
+_UNUSED = (  # of a study, and of no use to its pages
+    *("texts", "sample", "split", "between", "hypotheses", "primary", "preregistration", "hourly_rate", "top_ups"),
+    *("corpus_tables", "notes", "created_at", "copied_from", "drawing", "drawing_job", "coding_pool"),
+)
 _CHANGING = ("exclusion", "exclusion_cause", "overruled", "seconds", "was_cut_short")
 
 
@@ -54,12 +57,12 @@ def frozen_stimulus(stimulus_id: int, opened_at: datetime | None) -> Stimulus:
 
 @precompiled.select
 def opened_study(slug: str) -> QuerySet[Study]:
-    return Study.objects.select_related("pool").exclude(state=Study.State.DRAFT).defer(*_LARGE).filter(slug=slug)
+    return Study.objects.select_related("pool").exclude(state=Study.State.DRAFT).defer(*_UNUSED).filter(slug=slug)
 
 
 @precompiled.select
 def participant_at(slug: str, token: str) -> QuerySet[Participant]:
-    participants = Participant.objects.select_related("study__pool").defer(*(f"study__{name}" for name in _LARGE))
+    participants = Participant.objects.select_related("study__pool").defer(*(f"study__{name}" for name in _UNUSED))
     return participants.filter(study__slug=slug, token=token).exclude(study__state=Study.State.DRAFT)
 
 
