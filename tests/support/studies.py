@@ -139,7 +139,7 @@ class Visitor:
         """For each drop-down, its values by their words."""
         return {
             name: {html.unescape(words): value for value, words in re.findall(r'value="(\w+)"[^>]*>([^<]*)', inner)}
-            for name, inner in re.findall(r'<select id="([\w-]+)"(.*?)</select>', self.page)
+            for name, inner in re.findall(r'<select id="([\w-]+)"(.*?)</select>', self.page, re.DOTALL)
         }
 
     @property
@@ -167,5 +167,6 @@ class Visitor:
 
     def finish(self, **how):
         while self.step == "trial":
-            self.answer(**how)
+            asked = self.hidden
+            assert self.answer(**how).hidden != asked, "the answer was not taken"
         return self

@@ -99,7 +99,7 @@ def test_repeated_answers_are_reported_and_never_agree_with_themselves():
     repeats = pd.DataFrame({"item": [0, 2], "rater": [0, 1], "label": ["a", "a"]})
     report = agreement_report(pd.concat([frame, repeats]))
     assert report.tables[0].rows == agreement_report(long_form(["abab", "ab.b"])).tables[0].rows
-    assert "2 cases: rater 0 on item 0, rater 1 on item 2" in report.tables[0].notes[-1]
+    assert "2 cases: rater 0 on item 0, rater 1 on item 2" in " ".join(report.tables[0].notes)
 
 
 def test_the_order_of_rows_changes_nothing_and_the_seed_only_the_interval():
@@ -130,7 +130,7 @@ def test_breakdown_by_subdomain():
 
 @pytest.mark.parametrize("twin", ["É", "e\u0301", "é\x00"])
 def test_labels_that_look_alike_are_pointed_out(twin):
-    note = agreement_report(long_form(["éb", [twin, "b"]])).tables[0].notes[-1]
+    note = " ".join(agreement_report(long_form(["éb", [twin, "b"]])).tables[0].notes)
     assert " / ".join(sorted(["é", twin])) in note
 
 
