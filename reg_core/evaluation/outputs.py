@@ -8,8 +8,8 @@ from typing import Any
 
 from reg_core.corpus import EMPTY
 from reg_core.errors import InputError
-from reg_core.evaluation.output_files import expressions_in, plain_expressions
-from reg_core.formats.lines import read_json, split_lines, write_json, write_lines
+from reg_core.evaluation.output_files import expressions_in
+from reg_core.formats.lines import read_json, write_json, write_lines
 from reg_core.forms import RefType, referential_type
 from reg_core.normalising import normalise, one_line
 from reg_core.slots import Example
@@ -81,12 +81,6 @@ def output_type(expression: str, example: Example) -> RefType:
         (kind for text, kind in typed if normalise(text, "case") == wanted),
         referential_type(expression, example.slot.language),
     )
-
-
-def parse_output(content: str, examples: Sequence[Example], system: str) -> Output:
-    """Another system's output: a line for each reference, with `_` or nothing for an empty one."""
-    lines = plain_expressions(split_lines(content.removeprefix("\ufeff")), len(examples))
-    return output_of(lines, examples, system)
 
 
 def read_output(path: Path, examples: Sequence[Example], encoding: str = "utf-8") -> Output:

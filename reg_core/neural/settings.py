@@ -81,7 +81,7 @@ class ProfileSettings(Settings):
     separate_pronouns: bool = True
     features: bool = True
     feature_dropout: float = 0.3
-    pronoun_boost: float = 0.4
+    pronoun_boost: float = 0.6
 
 
 # ProfileREG as published, with none of regweb's departures.

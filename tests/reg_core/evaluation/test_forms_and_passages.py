@@ -6,7 +6,6 @@ import sacrebleu
 
 from reg_core.evaluation import Output, load_examples, score_report, text_examples
 from reg_core.evaluation.by_form import confusion_table, form_scores
-from reg_core.evaluation.outputs import parse_output
 from reg_core.evaluation.passages import passage_scores
 from reg_core.evaluation.scores import summary
 from reg_core.evaluation.scoring import Scoring
@@ -14,6 +13,7 @@ from reg_core.forms import referential_type
 from reg_core.slots import Example, Slot
 from reg_core.systems import Prediction
 from tests.reg_core.systems.detector.marked import marked
+from tests.support.outputs import parse_output
 
 TEXTS = [
     marked("Vale", "[s Vale] is an old port. [s It] has a wall and [s ]trades in salt. We like [o the town].", "city"),

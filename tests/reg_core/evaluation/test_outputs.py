@@ -6,8 +6,9 @@ import pytest
 
 from reg_core.errors import InputError
 from reg_core.evaluation import Output, load_examples, output_record, read_output_record, score_table
-from reg_core.evaluation.outputs import parse_output, read_output, write_output
+from reg_core.evaluation.outputs import read_output, write_output
 from reg_core.systems import Prediction
+from tests.support.outputs import parse_output
 
 EXAMPLES = load_examples(Path(__file__).parents[2] / "samples" / "generators" / "texts" / "dev")[:3]
 OUTPUT = Output(
