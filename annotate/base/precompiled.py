@@ -149,7 +149,8 @@ def _reader(rows: Any) -> Callable[[Sequence[Any]], list[Any]]:
     if rows._iterable_class is ModelIterable:
         shape = _model_maker(compiler, compiler.klass_info, compiler.annotation_col_map)
     else:
-        shape = {FlatValuesListIterable: itemgetter(0), ValuesListIterable: tuple}[rows._iterable_class]
+        shapes: dict[type, Callable[..., Any]] = {FlatValuesListIterable: itemgetter(0), ValuesListIterable: tuple}
+        shape = shapes[rows._iterable_class]
 
     def read(arguments: Sequence[Any]) -> list[Any]:
         found = _execute(sql, _fill(parameters, arguments)).fetchall()

@@ -13,7 +13,7 @@ from experiments.kinds.base.analysis import responses_of
 from experiments.models import Judge, Study
 from experiments.studies.selectors import answer_cautions, counted_trials, study_version
 from reg_core import stats
-from reg_core.report import Caution, Column, Headline, Report, Table, signature
+from reg_core.report import Caution, Cell, Column, Headline, Report, Table, signature
 from reg_core.stats.analyses.lme4 import OutcomeVariable
 from reg_core.wording import count
 
@@ -66,7 +66,8 @@ def find_judge_source(key: str) -> Source | None:
 
 def judges_report(study: Study) -> Report:
     """For the study's report, whose other tables know nothing of models."""
-    rows, notes, signed = [], [], []
+    rows: list[dict[str, Cell]] = []
+    notes, signed = [], []
     for judge in study.judges.order_by("pk"):
         if _has_shared_items(frame := _frame(judge)):
             from reg_core.stats.analyses.judges import passes_cell, replacement_sentence

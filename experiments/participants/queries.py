@@ -163,7 +163,7 @@ def _changing_values(participant_id: int) -> QuerySet[Participant, tuple[Any, ..
 
 def _pages(pool_id: int, participant_id: int, until: datetime) -> QuerySet[Page]:
     due = Exists(_places_due(pool_id, participant_id, until))
-    return Page.objects.filter(participant=participant_id).annotate(has_places_due=due)
+    return Page.objects.filter(participant=participant_id).annotate(has_places_due=due)  # type: ignore[no-redef]
 
 
 def _places_due(pool_id: int, holder: int, until: datetime) -> QuerySet[Place]:

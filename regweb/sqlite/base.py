@@ -89,7 +89,7 @@ class Cursor(base.SQLiteCursorWrapper):
     def convert_query(self, query: str, *, param_names: Any = None) -> str:
         if param_names is None and len(query) < _LONGEST_KEPT:
             return _with_question_marks(query)
-        return super().convert_query(query, param_names=param_names)
+        return super().convert_query(query, param_names=param_names)  # type: ignore[misc]
 
 
 @lru_cache(maxsize=256)  # Django's search for placeholders takes as long as a simple query

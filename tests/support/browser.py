@@ -8,7 +8,11 @@ from annotate.base.accounts.links import issue_link
 
 PHONE = {"viewport": {"width": 375, "height": 740}, "has_touch": True}
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-_WCAG_21_AA = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]}
+_RULES = {  # a dark page differs in its colours alone
+    "dark": ["color-contrast", "link-in-text-block"],
+    "light": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"],
+}
+_VIOLATIONS = "async (runOnly) => (await axe.run({runOnly, resultTypes: ['violations']})).violations"
 
 
 def launch_chromium(playwright):
@@ -52,8 +56,9 @@ def assert_accessible(page):
     """axe-core finds no WCAG 2.1 AA fault, light or dark, and the page does not scroll sideways."""
     from axe_playwright_python.sync_playwright import Axe
 
-    for scheme in ("dark", "light"):
+    page.evaluate(Axe().axe_script)
+    for scheme, rules in _RULES.items():
         page.emulate_media(color_scheme=scheme)
-        violations = Axe().run(page, options=_WCAG_21_AA).response["violations"]
+        violations = page.evaluate(_VIOLATIONS, rules)
         assert [(fault["id"], fault["nodes"][0]["html"]) for fault in violations] == [], f"{page.url}, {scheme}"
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url

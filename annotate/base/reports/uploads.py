@@ -1,7 +1,8 @@
 """Tables for a file of answers that were collected elsewhere."""
 
 import json
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from django import forms
 from django.contrib.auth.models import User
@@ -15,7 +16,8 @@ from annotate.models import Job, StoredReport
 from reg_core.stats.analyses.files import FILE_ANALYSES, FileAnalysis, Option
 
 
-class OwnAnalysis(NamedTuple):
+@dataclass(frozen=True)
+class OwnAnalysis:
     key: str  # its kind, and the id of its job
     title: str
     job: Job | None  # None if that is gone

@@ -174,6 +174,9 @@ def test_the_prompt_is_in_the_studys_language_and_its_own_words(client, project,
     offered_server.answer = lambda body: completion("4")
     client.post(ASK)
     change_study(study, {"instructions": "Bitte bewerten."})
+    assert "wording has changed since" not in " ".join(report().headline.notes)  # nobody has seen the new words
+    change_study(study, {"per_item": study.per_item + 1})
+    fill(study, random.Random(2))
     assert "wording has changed since" in " ".join(report().headline.notes)
     assert client.get(ASK).context["plan"].new == 18
 
