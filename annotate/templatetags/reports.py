@@ -23,7 +23,7 @@ Link = tuple[str, str]  # a label and an address
 
 _DOWNLOADS = ("csv", "xlsx", "latex", "markdown", "json")
 _ROWS_ON_A_PAGE = 200
-_INTERVAL = re.compile(r"\(95% CI \S+ to \S+?\)")
+_INTERVAL = re.compile(r"\(95% CI \S+ to \S+?\)|\(p \S+ \S+?\)")
 
 
 class _ShownCell(NamedTuple):
@@ -71,7 +71,7 @@ def midway(end: float, start: float) -> float:
 
 @register.filter
 def with_intervals_aside(sentence: str) -> str:
-    """Each interval in a sentence is set quieter than the finding, and on one line."""
+    """Each interval or p in a sentence is set quieter than the finding, and on one line."""
     return mark_safe(_INTERVAL.sub(r'<span class="interval">\g<0></span>', escape(sentence)))
 
 

@@ -48,7 +48,8 @@ class Factors:
         return between_items(self.cells, self.names)
 
     def report(self, answers: "pd.DataFrame", outcome: OutcomeVariable, primary: Primary | None) -> Report:
-        rows = rows_of(answers, outcome)
+        rows = rows_of(answers, outcome).dropna(subset=outcome.column)
+        rows = rows[rows[outcome.column] != ""]  # not empty answers: these have no code yet, or no question
         measured = f"{outcome.column} given" if outcome.column in self.names else outcome.column
         factors = {name: rows[column] for name, column in zip(self.names, self.columns, strict=True)}
         return stats.effects_report(

@@ -48,6 +48,7 @@ def test_two_coders_go_by_keyboard_through_a_dispute_to_the_result(open_page, pr
     page = open_page(researcher, **PHONE)
     page.goto(f"{PAGES}results/")
     expect(page.get_by_text("disputed: 1.").first).to_be_visible()
+    expect(page.get_by_text("empty answer")).to_have_count(0)
     page.goto(f"{PAGES}coding/")
     expect(page.locator(".disputed + small")).to_have_text("ann: otherbob: Tom")
     assert_accessible(page)

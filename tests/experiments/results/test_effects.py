@@ -72,7 +72,7 @@ def test_a_planted_interaction_is_recovered_on_results_and_by_lme4(client, proje
     assert [each.value for each in effects] == pytest.approx([1, 1, 2], abs=0.55)
     assert report.findings.counts.answers == 12 * 8
     page = client.get(f"{PAGES}results/").text
-    assert "The effect of wording depends on position (p &lt; 0.001). From pronoun to name, mean Fluency" in page
+    assert 'depends on position <span class="interval">(p &lt; 0.001)</span>. From pronoun to name, mean' in page
     assert 'class="chart interaction"' in page and "Clarity: Main effects and interactions" in page
     assert "Differences between systems" not in page and "rated highest" not in page
     assert "mean Clarity" in client.get(f"{PAGES}results/?outcome=1").context["shown"].report.headline.sentences[0]
