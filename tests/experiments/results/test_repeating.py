@@ -169,7 +169,7 @@ def test_a_large_zip_is_read_by_a_worker(client_for, researcher, project, elsewh
     study, client = answered_study(project, "choice"), client_for(researcher)
     files = files_in(zip_of(study))
     files["material.json"] += b" " * 3 * 1024**2
-    settings.RUN_JOBS_AT_ONCE = False
+    settings.RUN_JOBS_AT_ONCE, stored_before = False, set(stored_names())
     for page, shown in [
         ("/p/elsewhere/import-study/", "copied from the study “pilot”"),
         ("/p/pilot-corpus/studies/pilot/compare/", "the very same texts and items"),
@@ -179,7 +179,7 @@ def test_a_large_zip_is_read_by_a_worker(client_for, researcher, project, elsewh
         run_job(job.pk)
         job.refresh_from_db()
         assert shown in client.get(job.result_url).text
-    assert list(stored_names()) == []
+    assert set(stored_names()) == stored_before
 
 
 def test_a_zip_of_too_many_values_is_refused_before_they_are_read(project):

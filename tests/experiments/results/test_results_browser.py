@@ -10,7 +10,7 @@ LAPTOP = {"width": 1366, "height": 660}
 def test_each_page_of_results_shows_its_answer_and_chart_without_scrolling(open_page, researcher):
     project, page = create_sample(researcher), open_page(researcher, viewport=LAPTOP)
     studies = [f"{study.get_absolute_url()}results/" for study in project.studies.all()]
-    assert len(studies) == 5
+    assert len(studies) == 7
     for address in ["/p/sample/agreement/", reverse("scores", args=["sample"]), *studies]:
         page.goto(address)
         answer = page.get_by_role("region", name="The answer")
