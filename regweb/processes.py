@@ -14,6 +14,7 @@ from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from typing import Any
 
+from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, connections
 
 from reg_core.errors import InputError
@@ -58,6 +59,9 @@ def serve_web(host: str, port: int, processes: int) -> None:
         blocking_threads=_THREADS,
         blocking_threads_idle_timeout=600,  # a new thread must connect and compile its queries again
         log_level=LogLevels.error,
+        static_path_route=["/static"],  # so that styles and scripts never queue behind a crowd's answers
+        static_path_mount=settings.STATICFILES_DIRS,
+        static_path_expires=60,
         respawn_failed_workers=True,
         workers_kill_timeout=5,
     )
@@ -170,7 +174,7 @@ def _in_one_piece(application: Callable[..., Any]) -> Callable[..., Any]:
 
     def respond(environ: dict[str, Any], start_response: Callable[..., Any]) -> Any:
         response = application(environ, start_response)
-        if response.streaming and not environ["PATH_INFO"].startswith("/static/"):
+        if response.streaming:
             return response
         with closing(response):
             return [b"".join(response)]
