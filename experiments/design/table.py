@@ -29,6 +29,7 @@ _LONGEST_LEVEL = 120
 _PROSE = ("text", "source")  # these keep their line breaks
 _ALIASES = {"passage": "text", "output": "text"}
 _MARKUP = re.compile(r"\[\[([^\[\]]*)\]\]")
+_NESTED = re.compile(r"(?<!\[)\[[^\[\]]+\[[^\[\]]*\]\]")  # plain text, as in “[IPA: [ˈbudɒpɛʃt]]”
 
 
 class TableFile(NamedTuple):
@@ -108,9 +109,6 @@ def read_marks(row: StimulusRow) -> Marked:
             piece = "" if options[0] == "_" else options[0]
             marked.spans.append((len(text), len(text) + len(piece)))
             marked.options.append(options)
-        elif stray := re.search(r"\[\[|\]\]", piece):
-            near = piece[max(stray.start() - 20, 0) : stray.end() + 20]
-            raise row.error(f"the double brackets in “{near}” do not pair up; write them as [[she]]")
         text += piece
     return marked._replace(text=text)
 
@@ -143,6 +141,9 @@ def levels_of(table: StimulusTable, factors: Iterable[str]) -> dict[str, list[st
 
 def check_design(table: StimulusTable, factors: Sequence[str], is_crossed: bool) -> None:
     """Every test row needs a cell of its own. If the design `is_crossed`, every item needs every cell too."""
+    # What systems wrote may hold any brackets.
+    if is_crossed or any(_MARKUP.search(row["text"]) for row in table.rows):
+        _check_brackets(table)
     tests = table.tests
     for name in factors:
         if empty := next((row for row in tests if not row[name]), None):
@@ -160,6 +161,14 @@ def check_design(table: StimulusTable, factors: Sequence[str], is_crossed: bool)
         _check_crossing(table, factors)
     if (trials := len({row["item"] for row in table.rows if is_crossed or row.purpose != TEST})) > MAX_TRIALS:
         raise InputError(f"each person would get {trials:,} items, and the limit is {MAX_TRIALS:,}")
+
+
+def _check_brackets(table: StimulusTable) -> None:
+    for row in table.rows:
+        for piece in _MARKUP.split(row["text"])[::2]:
+            if stray := re.search(r"\[\[|\]\]", _NESTED.sub(lambda found: " " * len(found[0]), piece)):
+                near = piece[max(stray.start() - 20, 0) : stray.end() + 20]
+                raise row.error(f"the double brackets in “{near}” do not pair up; write them as [[she]]")
 
 
 def _check_crossing(table: StimulusTable, factors: Sequence[str]) -> None:

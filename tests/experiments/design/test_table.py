@@ -87,6 +87,17 @@ def test_a_fault_is_named_with_its_row(project, rows, message):
     assert not project.studies.exists()
 
 
+def test_brackets_that_are_no_markup_stay_text(project):
+    rows = broken(lambda rows: rows[0].update(text="Pest [IPA: [pɛʃt]] grew. [[It]] is flat."))
+    shown = experiment(project, passages=rows).stimuli.earliest("pk").versions[0]
+    assert (shown["passage"], shown["spans"]) == ("Pest [IPA: [pɛʃt]] grew. It is flat.", [[25, 27]])
+
+    written = ["[[a] b", "a]] [[b"]
+    outputs = [{"item": "1", "system": f"s{number}", "text": text} for number, text in enumerate(written)]
+    study = create_study({"slug": "outputs", "kind": "rating", "passages": outputs}, project)
+    assert [stimulus.versions[0]["passage"] for stimulus in study.stimuli.order_by("pk")] == written
+
+
 def test_practice_is_announced_and_so_is_its_end_and_no_page_shows_an_id(project):
     experiment(project, passages=factorial(items=4, fillers=4))
     browser, pages = FormFiller("/s/pilot/"), []
