@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import regex
 
 # Signs that tell systems apart, as in "base+" and "B*", are kept; so are the minus in "-1", and signs between digits.
-_SIGN = r"""[\s\p{Cf}_.,;:!"“”„«»]"""
+_SIGN = r"""[\s\p{Cc}\p{Cf}_.,;:!"“”„«»]"""
 _STRAY = regex.compile(rf"(?<!\d){_SIGN}|{_SIGN}(?!\d)|(?<=\p{{L}})\p{{Pd}}(?=.)|^['‘’](.*)['‘’]$")
 
 

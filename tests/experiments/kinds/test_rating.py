@@ -144,7 +144,7 @@ def test_references_are_highlighted_from_marks_or_from_a_tables_brackets(project
 
     row = {"item": "1", "system": "a", "text": "[[هي]] كتبت [[الكتاب]]"}
     page = Visitor(rating(project, slug="table", passages=[row], highlight=True)).start().page
-    assert 'dir="rtl"><p class="passage"><mark>هي</mark> كتبت <mark>الكتاب</mark></p>' in page
+    assert 'dir="rtl">\n  <p class="passage"><mark>هي</mark> كتبت <mark>الكتاب</mark></p>' in page
     assert Visitor(rating(project, slug="plain", passages=[row])).start().passages == ["هي كتبت الكتاب"]
     with pytest.raises(InputError, match="highlight: the table marks no references for “b”"):
         rating(project, slug="half", passages=[row, {"item": "1", "system": "b", "text": "She"}], highlight=True)
