@@ -4,7 +4,6 @@ import os
 
 import pytest
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from experiments.models import Page, Study
 from experiments.participants import pages
@@ -57,9 +56,15 @@ def test_sqlites_log_is_flushed_after_an_answer_is_committed(transactional_db, p
 @pytest.mark.skipif(connection.vendor != "postgresql", reason="it needs PostgreSQL: set TEST_DATABASE_URL")
 def test_postgresql_waits_for_the_disk_once_the_pool_is_free_again(transactional_db, project):
     visitor = Visitor(opened_study(project, 3)).press()
-    with CaptureQueriesContext(connection) as queries:
+    statements = []
+
+    def record(execute, sql, *rest):
+        statements.append((sql.split()[0], connection.in_atomic_block))
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(record):
         visitor.client.post(visitor.url, visitor.hidden)
-    assert [query["sql"].split()[0] for query in queries[-2:]] == ["COMMIT", "UPDATE"]
+    assert ("SET", True) in statements and statements[-1] == ("UPDATE", False)
     visitor.client.post(visitor.url, visitor.reload().hidden | {"draft": "1", "slot-1": "1"})
     usual = "SELECT setting = reset_val FROM pg_settings WHERE name = 'synchronous_commit'"
     assert connection.cursor().execute(usual).fetchone() == (True,)

@@ -93,9 +93,10 @@ def ratings(project, slug="pilot"):
 
 
 def run(study, **means):
-    """Every other text is rated a point above the system's mean, and the rest a point below."""
+    """A few passages are rated a point off their system's mean, since answers that never vary give no test."""
+    off = {"a 0.": 1, "a 1.": -1, "c 2.": 1, "c 3.": -1}
     open_study(study)
-    fill(study, random.Random(1), lambda version, _: means[version["system"]] + (-1) ** int(version["passage"][2]))
+    fill(study, random.Random(1), lambda version, _: means[version["system"]] + off.get(version["passage"], 0))
 
 
 def test_a_copy_is_compared_with_its_original_from_either_side(client_for, researcher, project):

@@ -39,7 +39,7 @@ def test_a_study_is_finished_exactly_when_one_of_two_servers_is_killed(postgresq
             if sent.status == 200:  # the study filled up meanwhile
                 return False
             path = sent.headers["Location"]
-            if "trial" in form:
+            if form.get("step") == "trial":
                 acknowledged.append((path.split("/")[-2], int(form["trial"])))
         return 'data-outcome="full"' not in page
 
