@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,12 @@ def shared_data():
 def fresh_rate_limits():
     """Every test's clients have one address, so one test's crowd would count against the next."""
     cache.clear()
+
+
+def pytest_collection_finish():
+    """Otherwise a tenth of the time goes into searching every imported module for garbage."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def pytest_collection_modifyitems(items):

@@ -34,6 +34,7 @@ def test_every_route_is_known():
     assert sorted(name for name, _ in routes()) == sorted(AUDIENCE_OF)
 
 
+@pytest.mark.one_database
 def test_each_route_admits_its_audience_and_nobody_else(book, researcher, client_for):
     addresses, rival = book.addresses(), create_user("rival")
     rivals_project = create_project("rivals", researcher=rival)

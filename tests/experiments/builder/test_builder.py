@@ -192,6 +192,7 @@ HALF_TYPED = [
 
 
 @pytest.mark.parametrize("kind", ["choice", "preference", "rating", "table"])
+@pytest.mark.one_database
 def test_half_typed_settings_get_a_page_and_store_nothing(client, project, kind):
     own = {} if kind == "choice" else {"systems": ["original", "onlyname"]}
     factorial_draft(project) if kind == "table" else draft_study(project, kind=kind, sample=3, **own)

@@ -25,6 +25,7 @@ def test_its_backup_restores(release, transactional_db, client_for, tmp_path):
     assert_all_is_there(release, client_for, tmp_path)
 
 
+@pytest.mark.one_database
 def test_its_sqlite_database_is_upgraded(release, transactional_db, client_for, new_installation, tmp_path):
     with zipfile.ZipFile(RELEASES / release / "home.zip") as home:
         home.extractall(new_installation.home)

@@ -37,6 +37,7 @@ def test_everything_in_its_backup_carries_on(sample, transactional_db, client_fo
     assert_all_carries_on(sample, client_for)
 
 
+@pytest.mark.one_database
 def test_everything_in_its_home_folder_carries_on(sample, transactional_db, client_for, new_installation, tmp_path):
     with zipfile.ZipFile(sample / "home.zip") as home:
         home.extractall(new_installation.home)
