@@ -24,9 +24,8 @@ def fresh_rate_limits():
 
 
 def pytest_collection_finish():
-    """Otherwise a tenth of the time goes into searching every imported module for garbage."""
+    """Otherwise each full collection searches every imported module for garbage."""
     gc.freeze()
-    gc.set_threshold(50_000)
 
 
 def pytest_collection_modifyitems(items):
