@@ -57,8 +57,6 @@ def database(home: Path) -> dict[str, Any]:
             "transaction_mode": "IMMEDIATE",
             "init_command": "; ".join(f"PRAGMA {pragma}" for pragma in _SQLITE_PRAGMAS),
         }
-    else:
-        config["OPTIONS"] = {"prepare_threshold": 2} | config.get("OPTIONS", {})  # for the precompiled queries
     return config | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 
 

@@ -1,12 +1,14 @@
 """Guards that apply to every request."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.urls import resolve
 
 from annotate.base.throttle import over_limit
+from annotate.base.turns import in_turn
 from reg_core.limits import MAX_UPLOAD_BYTES
 from regweb.views import problem
 
@@ -44,11 +46,15 @@ def guard_requests(get_response: Handler) -> Handler:
 def participants_without_sessions(get_response: Handler) -> Handler:
     """A token in the address is all that identifies a participant, so their requests skip the middleware below."""
 
+    view_at = lru_cache(maxsize=4096)(resolve)  # each of them keeps to one address
+
     def respond(request: HttpRequest) -> HttpResponse:
         if not request.path_info.startswith("/s/"):
             return get_response(request)
-        request.resolver_match = match = resolve(request.path_info)
-        response: HttpResponse = match.func(request, **match.kwargs)
+        request.resolver_match = match = view_at(request.path_info)
+        request.body  # noqa: B018 - a slow sender must not keep the turn
+        with in_turn():
+            response: HttpResponse = match.func(request, **match.kwargs)
         return response
 
     return respond

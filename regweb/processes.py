@@ -15,7 +15,7 @@ from multiprocessing.process import BaseProcess
 from typing import Any
 
 from django.conf import settings
-from django.db import DEFAULT_DB_ALIAS, connections
+from django.db import DEFAULT_DB_ALIAS, close_old_connections, connections, reset_queries
 
 from reg_core.errors import InputError
 from regweb.database import set_up_django
@@ -138,35 +138,51 @@ def _keep_running(queue: str, ended: threading.Event) -> None:
 
 def _work(queue: str) -> None:
     _die_with(multiprocessing.parent_process())
-    if hasattr(os, "nice"):
-        os.nice(10)  # people come before jobs
+    _let_people_go_first()
     set_up_django()
     from annotate.base.jobs.worker import work
 
     work(queue)
 
 
+def _let_people_go_first() -> None:
+    """Linux leaves a core to a job that is merely nice, while requests queue for the other."""
+    with suppress(AttributeError, OSError):  # not every system has these
+        os.nice(10)
+        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+
+
 def _load_application() -> Callable[..., Any]:
     _die_with(multiprocessing.parent_process())
-    from django.core.signals import request_started
     from django.urls import reverse
 
     from regweb.wsgi import application
 
     reverse("health")  # imports the views now, rather than during someone's first request
-    request_started.connect(_trust_a_recent_check)
+    _tidy_less()
     gc.freeze()  # or each full collection would walk through all that was imported, and stall every thread
     sys.setswitchinterval(_SWITCH_SECONDS)
     return _in_one_piece(application)
 
 
-def _trust_a_recent_check(**signal: Any) -> None:
-    """Django asks PostgreSQL at every request whether the connection still works. Once a second is enough."""
+def _tidy_less() -> None:
+    """Django tidies up around every request, which takes a third as long as a draft. Most of it has nothing to do."""
+    from django.core.cache import close_caches
+    from django.core.handlers.base import reset_urlconf
+    from django.core.signals import request_finished, request_started
+
+    for receiver in (close_old_connections, reset_queries, close_caches, reset_urlconf):
+        request_started.disconnect(receiver)
+        request_finished.disconnect(receiver)
+    request_started.connect(_check_the_connection)
+
+
+def _check_the_connection(**signal: Any) -> None:
+    """After an error, and otherwise once a second."""
     database: Any = connections[DEFAULT_DB_ALIAS]
-    if time.monotonic() < getattr(database, "trusted_until", 0):
-        database.health_check_done = True
-    else:
-        database.trusted_until = time.monotonic() + 1
+    if database.errors_occurred or not database.autocommit or time.monotonic() > getattr(database, "checked_until", 0):
+        database.close_if_unusable_or_obsolete()
+        database.checked_until = time.monotonic() + 1
 
 
 def _in_one_piece(application: Callable[..., Any]) -> Callable[..., Any]:

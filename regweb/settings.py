@@ -56,7 +56,6 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
     "regweb.guards.content_security_policy",
     "regweb.guards.guard_requests",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -107,12 +106,10 @@ STORAGES = {
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 STATICFILES_FINDERS = ["django.contrib.staticfiles.finders.FileSystemFinder"]
-WHITENOISE_USE_FINDERS = True  # so that there is no collectstatic step
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 1024**2
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 DATA_UPLOAD_MAX_NUMBER_FILES = 5_000
 
-CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 20_000}}}
 RUN_JOBS_AT_ONCE = False  # in the process that starts them, as tests want
 
 SESSION_ENGINE = "regweb.sessions"

@@ -2,7 +2,8 @@ import gc
 from pathlib import Path
 
 import pytest
-from django.core.cache import cache
+
+from annotate.base import throttle
 
 pytest_plugins = ["tests.support.projects", "tests.support.browser"]
 
@@ -20,7 +21,7 @@ def shared_data():
 @pytest.fixture(autouse=True)
 def fresh_rate_limits():
     """Every test's clients have one address, so one test's crowd would count against the next."""
-    cache.clear()
+    throttle.counts_of.cache_clear()
 
 
 def pytest_collection_finish():

@@ -11,12 +11,13 @@ The function runs once, with placeholders for its arguments. So it may only hand
 whatever changes between calls, such as the time, must be an argument.
 """
 
+import json
 import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from enum import Enum
 from functools import cache
-from itertools import chain
+from itertools import chain, count
 from operator import itemgetter
 from typing import Any, TypeVar, TypeVarTuple
 
@@ -33,6 +34,7 @@ Saved = TypeVar("Saved", bound=Model)
 Update = tuple[QuerySet[Any], dict[str, Any]]  # the rows, and their new values
 
 _INTEGERS = range(-(2**63), 2**63)
+_PLAIN = {int, float, bool, str, type(None)}
 _ROWS_AT_ONCE = 30  # an old SQLite takes 999 values in a statement
 
 
@@ -49,8 +51,8 @@ def select(build: Callable[[*Arguments], QuerySet[Any, Row]]) -> Callable[[*Argu
     """Make a function that returns a queryset return its rows. `select_related` and `values_list` work."""
 
     @cache
-    def reader(count: int) -> Callable[[Sequence[Any]], list[Row]]:
-        return _reader(_with_placeholders(build, count))
+    def reader(size: int) -> Callable[[Sequence[Any]], list[Row]]:
+        return _reader(_with_placeholders(build, size))
 
     def run(*arguments: *Arguments) -> list[Row]:
         if any(type(argument) is int and argument not in _INTEGERS for argument in arguments):
@@ -64,8 +66,8 @@ def update(build: Callable[[*Arguments], Update]) -> Callable[[*Arguments], int]
     """Make a function that returns an `Update` carry it out, and return the number of rows."""
 
     @cache
-    def statement(count: int) -> tuple[str, Sequence[Any]]:
-        rows, values = _with_placeholders(build, count)
+    def statement(size: int) -> tuple[str, Sequence[Any]]:
+        rows, values = _with_placeholders(build, size)
         query = rows.query.chain(UpdateQuery)
         query.add_update_values(values)
         return _with_constants(*query.get_compiler(rows.db).as_sql())
@@ -78,7 +80,10 @@ def update(build: Callable[[*Arguments], Update]) -> Callable[[*Arguments], int]
 
 
 def insert(new: Saved) -> Saved:
-    """What `new.save()` does for a row that is not stored yet, but without signals or the model's own `save`."""
+    """What `new.save()` does for a row that is not stored yet, but without signals or the model's own `save`.
+
+    Its fields may hold plain values, times, lists and dicts.
+    """
     return insert_all([new])[0]
 
 
@@ -89,7 +94,7 @@ def insert_all(rows: list[Saved]) -> list[Saved]:
     size = _ROWS_AT_ONCE if returns_ids else 1
     for batch in (rows[start : start + size] for start in range(0, len(rows), size)):
         sql, fields = _insert_statement(type(batch[0]), len(batch), returns_ids)
-        values = [field.get_db_prep_save(field.pre_save(new, True), database) for new in batch for field in fields]
+        values = [field.pre_save(new, True) for new in batch for field in fields]
         cursor = _execute(sql, values)
         for new, pk in zip(batch, chain(*cursor.fetchall()) if returns_ids else [cursor.lastrowid], strict=True):
             new.pk, new._state.adding, new._state.db = pk, False, DEFAULT_DB_ALIAS
@@ -102,7 +107,7 @@ def _insert_statement(model: type[Model], rows: int, returns_ids: bool) -> tuple
     fields: list[Any] = [field for field in model._meta.fields if field is not key and not field.generated]
     columns, row = ", ".join(quote(field.column) for field in fields), f"({', '.join('%s' for _ in fields)})"
     sql = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES {', '.join([row] * rows)}"
-    return f"{sql} RETURNING id" if returns_ids else sql, fields
+    return _with_marks(f"{sql} RETURNING id" if returns_ids else sql, ["%s"] * (rows * len(fields))), fields
 
 
 def _execute(sql: str, values: Sequence[Any]) -> CursorWrapper:
@@ -116,7 +121,7 @@ def _execute(sql: str, values: Sequence[Any]) -> CursorWrapper:
         with database.wrap_database_errors:
             database.cursors[sql] = _new_cursor(database)
     cursor: CursorWrapper = database._prepare_cursor(database.cursors[sql])
-    cursor.execute(sql, values)
+    cursor.execute(sql, [each if type(each) in _PLAIN else _adapt(each, database) for each in values])
     return cursor
 
 
@@ -124,22 +129,28 @@ def _new_cursor(database: Any) -> Any:
     """PostgreSQL keeps a query's plan only if the values are sent apart from it, and SQLite always does."""
     if database.vendor != "postgresql":
         return database.create_cursor()
-    from django.db.backends.postgresql.base import ServerBindingCursor  # type: ignore[attr-defined]
+    from annotate.base.prepared import PreparedCursor  # psycopg is an extra
 
-    return ServerBindingCursor(database.connection)
+    return PreparedCursor(database.connection)
 
 
-def _with_placeholders(build: Callable[..., Any], count: int) -> Any:
-    return build(*map(_Placeholder, range(count)))
+def _with_placeholders(build: Callable[..., Any], size: int) -> Any:
+    return build(*map(_Placeholder, range(size)))
 
 
 def _with_constants(sql: str, parameters: Sequence[Any]) -> tuple[str, list[Any]]:
     """Write the query's own plain words into it. Otherwise a plan that uses a partial index cannot be kept."""
-    words = [_adapt(each) if isinstance(each, str) and re.fullmatch("[a-z_]*", each) else None for each in parameters]
-    written = tuple("%s" if word is None else f"'{word}'" for word in words)
-    return sql.replace("%%", "%%%%") % written, [
-        each for each, word in zip(parameters, words, strict=True) if word is None
-    ]
+    words = [isinstance(each, str) and re.fullmatch("[a-z_]*", each) for each in parameters]
+    marks = [f"'{word[0]}'" if word else "%s" for word in words]
+    return _with_marks(sql, marks), [each for each, word in zip(parameters, words, strict=True) if not word]
+
+
+def _with_marks(sql: str, marks: Sequence[str]) -> str:
+    """Put these in place of its `%s`. Those that are left are numbered for PostgreSQL."""
+    if connection.vendor != "postgresql":
+        return sql.replace("%%", "%%%%") % tuple(marks)
+    numbers = count(1)
+    return sql % tuple(f"${next(numbers)}" if mark == "%s" else mark for mark in marks)
 
 
 def _reader(rows: Any) -> Callable[[Sequence[Any]], list[Any]]:
@@ -183,12 +194,12 @@ def _model_maker(compiler: Any, info: dict[str, Any], annotations: dict[str, int
 
 
 def _fill(parameters: Sequence[Any], arguments: Sequence[Any]) -> list[Any]:
-    return [_adapt(arguments[each.position]) if isinstance(each, _Placeholder) else each for each in parameters]
+    return [arguments[each.position] if type(each) is _Placeholder else each for each in parameters]
 
 
-def _adapt(value: Any) -> Any:
+def _adapt(value: Any, database: Any) -> Any:
     if isinstance(value, datetime):
-        return connection.ops.adapt_datetimefield_value(value)
+        return str(database.ops.adapt_datetimefield_value(value))
     if isinstance(value, list | dict):
-        return connection.ops.adapt_json_value(value, None)
+        return json.dumps(value)
     return value.value if isinstance(value, Enum) else value

@@ -1,17 +1,26 @@
 """Rate limits by client address. The counts stay in the process's memory, so no address is ever stored."""
 
 import time
+from collections import Counter
+from functools import lru_cache
 
 from django.conf import settings
-from django.core.cache import cache
 from django.http import HttpRequest
+
+_MOST_COUNTED = 100_000  # addresses in a minute
 
 
 def over_limit(request: HttpRequest, action: str, per_minute: int) -> bool:
     """Count one `action` by this client, and say whether it has passed its allowance for the current minute."""
-    key = f"{action}:{_minute()}:{_address(request)}"
-    cache.add(key, 0, timeout=120)
-    return cache.incr(key) > per_minute
+    counts, key = counts_of(_minute()), (action, _address(request))
+    if key in counts or len(counts) < _MOST_COUNTED:
+        counts[key] += 1
+    return counts[key] > per_minute
+
+
+@lru_cache(maxsize=1)
+def counts_of(minute: int) -> Counter[tuple[str, str]]:
+    return Counter()
 
 
 def _minute() -> int:

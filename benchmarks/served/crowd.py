@@ -4,15 +4,16 @@ They share one event loop, and speak just enough HTTP/1.1, so that the cores are
 """
 
 import asyncio
-import gzip
 import random
 import re
 import ssl
 import time
+import zlib
 from collections import Counter, defaultdict
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Iterator
 from dataclasses import dataclass, field
-from urllib.parse import urlencode, urlsplit
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from served.loopback import Refused
 from served.measuring import Timings
@@ -20,7 +21,7 @@ from served.measuring import Timings
 THOUGHT_SECONDS = (2, 6)
 DRAFT_PAUSE_SECONDS = 2  # as in static/js/draft.js
 _TRIES = 5
-_HEADER = re.compile(r"\n(location|content-length|content-encoding|transfer-encoding): ([^\r]*)", re.IGNORECASE)
+_BUFFER = bytearray(2**16)  # which all connections read into, one at a time
 
 Form = dict[str, str]
 
@@ -37,15 +38,46 @@ class Site:
         self.tls = ssl.create_default_context(cafile=self.ca_file) if self.address.scheme == "https" else None
 
 
-class Browser:
-    """One keep-alive connection."""
+class Reply(NamedTuple):
+    status: int
+    location: str
+    body: bytes
 
+
+class Connection(asyncio.BufferedProtocol):
+    """It is kept alive, and carries one request at a time."""
+
+    transport: asyncio.Transport
+
+    def connection_made(self, transport: Any) -> None:
+        self.transport, self._received = transport, b""
+        self._reply: asyncio.Future[Reply] | None = None
+
+    def send(self, request: str) -> Awaitable[Reply]:
+        self._received, self._reply = b"", asyncio.get_running_loop().create_future()
+        self.transport.write(request.encode())
+        return self._reply
+
+    def get_buffer(self, size: int) -> bytearray:
+        return _BUFFER
+
+    def buffer_updated(self, size: int) -> None:
+        self._received += _BUFFER[:size]
+        if self._reply and not self._reply.done() and (reply := _whole_reply(self._received)):
+            self._reply.set_result(reply)
+
+    def connection_lost(self, error: Exception | None) -> None:
+        if self._reply and not self._reply.done():
+            self._reply.set_exception(error or EOFError())
+
+
+class Browser:
     def __init__(self, site: Site, path: str, cookie: str = "") -> None:
         self.site, self.path, self.page = site, path, ""
         self._headers = f"Host: {site.address.netloc}\r\nAccept-Encoding: gzip\r\n"
         self._headers += f"Cookie: {cookie}\r\n" if cookie else ""
         self._cached: set[str] = set()
-        self._streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
+        self._connection: Connection | None = None
 
     async def timed(self, name: str, act: Awaitable[object]) -> None:
         started = time.perf_counter()
@@ -59,6 +91,8 @@ class Browser:
             self.path = location
             location, body = await self.request(self.path)
         self.page = body.decode()
+        if action := re.search(r' action="(/s/[^"]+)"', self.page):
+            self.path = action[1]
         for asset in set(re.findall(r'"(/static/[^"]+)"', self.page)) - self._cached:
             await self.request(asset)
             self._cached.add(asset)
@@ -78,30 +112,22 @@ class Browser:
         return dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', self.page.partition("</form>")[0]))
 
     def close(self) -> None:
-        if self._streams:
-            self._streams[1].close()
-            self._streams = None
+        if self._connection:
+            self._connection.transport.close()
 
     async def _request(self, path: str, form: Form | None) -> tuple[str, bytes]:
-        if not self._streams:
-            address = self.site.address
-            self._streams = await asyncio.open_connection(address.hostname, address.port, ssl=self.site.tls)
-        reader, writer = self._streams
+        if not self._connection or self._connection.transport.is_closing():
+            address, connect = self.site.address, asyncio.get_running_loop().create_connection
+            _, self._connection = await connect(Connection, address.hostname, address.port, ssl=self.site.tls)
         if form:
-            sent = urlencode(form)
+            sent = "&".join(map("=".join, form.items()))  # none of it needs quoting
             kind = f"Content-Type: application/x-www-form-urlencoded\r\nContent-Length: {len(sent)}"
-            writer.write(f"POST {path} HTTP/1.1\r\n{self._headers}{kind}\r\n\r\n{sent}".encode())
+            reply = await self._connection.send(f"POST {path} HTTP/1.1\r\n{self._headers}{kind}\r\n\r\n{sent}")
         else:
-            writer.write(f"GET {path} HTTP/1.1\r\n{self._headers}\r\n".encode())
-        head = (await reader.readuntil(b"\r\n\r\n")).decode()
-        headers = {name.lower(): value for name, value in _HEADER.findall(head)}
-        if headers.get("transfer-encoding") == "chunked":
-            body = await _chunks(reader)
-        else:
-            body = await reader.readexactly(int(headers.get("content-length", 0)))
-        if (code := int(head.split(" ", 2)[1])) >= 400:
-            raise Refused(f"status {code}")
-        return headers.get("location", ""), gzip.decompress(body) if headers.get("content-encoding") == "gzip" else body
+            reply = await self._connection.send(f"GET {path} HTTP/1.1\r\n{self._headers}\r\n")
+        if reply.status >= 400:
+            raise Refused(f"status {reply.status}")
+        return reply.location, reply.body
 
 
 async def take_part(site: Site, link: str, delay: float, draft_pause: float, rng: random.Random) -> tuple[str, int]:
@@ -115,7 +141,7 @@ async def take_part(site: Site, link: str, delay: float, draft_pause: float, rng
         choices |= {scale: rng.choice("123") for scale in re.findall(r'type="radio" name="([^"]+)"', browser.page)}
         await _fill_in(browser, form, choices, thought, draft_pause)
         step = {"trial": "answer", "instructions": "start"}.get(form.get("step", ""), "consent")
-        await browser.timed(step, browser.load(form | choices))
+        await browser.timed(step, browser.load(form | choices | {"direct": "1"}))
         answered += step == "answer" and browser.hidden().get("trial") != form["trial"]
     browser.close()
     return ended[1], answered
@@ -143,12 +169,31 @@ async def _fill_in(browser: Browser, form: Form, choices: Form, thought: float, 
     await _sleep_until(began + thought)
 
 
-async def _chunks(reader: asyncio.StreamReader) -> bytes:
-    body = b""
-    while size := int(await reader.readuntil(b"\r\n"), 16):
-        body += (await reader.readexactly(size + 2))[:-2]
-    await reader.readexactly(2)
-    return body
+def _whole_reply(received: bytes) -> Reply | None:
+    head, has_head, body = received.partition(b"\r\n\r\n")
+    if not has_head:
+        return None
+    words = head.lower()
+
+    def header(name: bytes) -> bytes:
+        start = words.find(b"\n%b: " % name)
+        return head[start + len(name) + 3 :].partition(b"\r")[0] if start > 0 else b""
+
+    if header(b"transfer-encoding"):
+        if not received.endswith(b"\r\n0\r\n\r\n"):
+            return None
+        body = b"".join(_chunks(body))
+    elif len(body) < int(header(b"content-length") or 0):
+        return None
+    body = zlib.decompress(body, wbits=31) if header(b"content-encoding") else body
+    return Reply(int(head[9:12]), header(b"location").decode(), body)
+
+
+def _chunks(body: bytes) -> Iterator[bytes]:
+    while body:
+        size, _, body = body.partition(b"\r\n")
+        yield body[: int(size, 16)]
+        body = body[int(size, 16) + 2 :]
 
 
 async def _sleep_until(moment: float) -> None:

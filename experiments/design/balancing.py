@@ -9,6 +9,7 @@ import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 
@@ -27,17 +28,17 @@ def choose_share(openings: Sequence[Opening], size: int, seen: Mapping[str, int]
     Among equals, the earlier openings win.
     """
     by_text: dict[str, dict[str, Opening]] = defaultdict(dict)
-    free: Counter[str] = Counter()
-    for opening in sorted(openings, key=lambda each: -each.free):
+    free: dict[str, int] = defaultdict(int)
+    for opening in sorted(openings, key=attrgetter("free"), reverse=True):
         by_text[opening.text].setdefault(opening.condition, opening)
         free[opening.text] += opening.free
     if not by_text:
         return []
-    people_needed = max(math.ceil(free.total() / size), *free.values())
+    people_needed = max(math.ceil(sum(free.values()) / size), *free.values())
     size = min(size, len(by_text))
     share = _Share(by_text, _seats(openings, size, seen))
     while True:
-        for text, places in free.most_common():
+        for text, places in sorted(free.items(), key=itemgetter(1), reverse=True):
             # A text that needs every remaining participant must be in this share, or the study needs one more.
             if text not in share.conditions and not share.seat(text, set()) and places == people_needed:
                 share.squeeze_in(text)
@@ -69,7 +70,7 @@ def spread_places(items: Sequence[Opening], more: int) -> list[int]:
 
 def _seats(openings: Sequence[Opening], size: int, seen: Mapping[str, int]) -> dict[str, int]:
     """How often each condition should come: evenly, and any remainder to those with the most free places."""
-    free: Counter[str] = Counter()
+    free: dict[str, int] = defaultdict(int)
     for opening in openings:
         free[opening.condition] += opening.free
     seats = dict.fromkeys(free, 0)

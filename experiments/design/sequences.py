@@ -43,6 +43,8 @@ def balanced_order(
     orders: Sequence[Order], on_item: Sequence[Order], own: Sequence[Order], rng: random.Random
 ) -> Order:
     """The order that others had least on this item. Next come even positions on it, and then on one's own pages."""
+    if len(orders) == 1:
+        return orders[0]
     used = Counter(map(tuple, on_item))
     positions = [Counter(pair for order in earlier for pair in enumerate(order)) for earlier in (on_item, own)]
 

@@ -1,5 +1,6 @@
 """Participants and the pages that they walk. Nothing here holds an address or anything else about a browser."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -71,6 +72,9 @@ class Participant(models.Model):
     seen_at = models.DateTimeField(default=timezone.now)
     seconds = models.FloatField(null=True)  # from consent to the end
     was_cut_short = models.BooleanField(default=False)  # closing the study took pages from their sequence
+    revision = models.PositiveIntegerField(
+        default=0
+    )  # rises with each step of theirs, and each exclusion or its undoing
 
     objects = Participants.as_manager()
 
@@ -81,11 +85,15 @@ class Participant(models.Model):
     checks: int
     failed_checks: int
     replies: list[str] | None  # from `selectors.with_replies`
+    # From `participants.queries`.
+    pages_in_view: Sequence["Page"] = ()
+    has_places_due = False
+    is_as_read = False
 
     class Meta:
         indexes = [models.Index(fields=["study"], condition=Q(simulated=True), name="participant_simulated")]
         constraints = [
-            models.UniqueConstraint(fields=["study", "token"], name="participant_token"),
+            models.UniqueConstraint(fields=["token", "study"], name="participant_token"),
             models.UniqueConstraint(fields=["study", "pseudonym"], name="participant_pseudonym"),
             models.UniqueConstraint(
                 fields=["study", "platform_id"], condition=~Q(platform_id=""), name="participant_once"
@@ -142,8 +150,6 @@ class Page(models.Model):
     passed = models.BooleanField(null=True)  # its attention check
     ending = models.CharField(max_length=16, choices=Outcome, blank=True)  # set if the sequence stopped here
 
-    has_places_due: bool  # whether its participant has; from `participants.queries`
-
     class Meta:
         indexes = [
             models.Index(fields=["participant", "number"], condition=Q(answered_at=None), name="page_to_do"),
@@ -157,6 +163,10 @@ class Page(models.Model):
     @property
     def is_trial(self) -> bool:
         return self.purpose in Page.TRIALS
+
+    @property
+    def is_open(self) -> bool:
+        return not self.answered_at or bool(self.ending)
 
     @property
     def shown_versions(self) -> list[Version]:

@@ -1,11 +1,12 @@
 """A study, and the material that it keeps for itself so that later edits to the corpus cannot change it."""
 
 import json
+import secrets
 from copy import copy
 from datetime import timedelta
 from functools import cached_property, lru_cache
 from hashlib import sha256
-from typing import NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from django.db import models
 from django.urls import reverse
@@ -18,6 +19,15 @@ from reg_core.records import read_text
 TIE = "tie"  # an answer that stands where a system's name would
 # A hold is renewed at most this often, and lasts this much longer, so that nobody gets less than they were told.
 HOLD_MARGIN = timedelta(seconds=30)
+
+
+def new_revision() -> str:
+    return secrets.token_hex(8)
+
+
+class Studies(models.QuerySet["Study"]):
+    def update(self, **values: Any) -> int:
+        return super().update(**values, revision=new_revision())
 
 
 class Study(Design):
@@ -45,9 +55,19 @@ class Study(Design):
     wording = models.PositiveIntegerField(default=0)  # the number of its latest `Wording`; 0 for a draft
     top_ups = models.JSONField(default=list)  # each a `TopUp`
     preregistration = models.TextField(blank=True)  # Markdown, written on opening
+    # Every write draws a new one, so a server can tell whether the copy in its memory still holds.
+    revision = models.CharField(max_length=16, default=new_revision)
+
+    objects = Studies.as_manager()
 
     def __str__(self) -> str:
         return self.slug
+
+    def save(self, *arguments: Any, **options: Any) -> None:
+        self.revision = new_revision()
+        if options.get("update_fields"):
+            options["update_fields"] = [*options["update_fields"], "revision"]
+        super().save(*arguments, **options)
 
     def get_absolute_url(self) -> str:
         return reverse("study", args=[self.project.slug, self.slug])
@@ -78,6 +98,7 @@ class Study(Design):
         if not version or version == self.wording:
             return self
         earlier = copy(self)
+        earlier.revision += f" in wording {version}"
         for key, words in self.wordings.get(number=version).texts.items():
             setattr(earlier, key, words)
         return earlier

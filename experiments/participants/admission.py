@@ -5,9 +5,10 @@ import secrets
 from collections import Counter
 from collections.abc import Mapping
 from datetime import datetime
+from typing import Any, NamedTuple
 
 from django.db import IntegrityError
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import BooleanField, Exists, ExpressionWrapper, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotate.base import handout, precompiled
@@ -25,34 +26,43 @@ _PSEUDONYM_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
 _ITEMS_IN_VIEW = 1_000
 
 
+class Arrival(NamedTuple):
+    study: Study  # as it is now
+    is_known: bool  # by the platform's ID
+    refusal: str  # why a newcomer would be turned away, if they would
+
+
 def new_token() -> str:
     return secrets.token_urlsafe(16)
 
 
 def find_participant(study: Study, token: str, platform_id: str = "") -> Participant | None:
     """A platform's ID outranks the token, so that it resumes on any device and two people can share one."""
-    found = queries.with_platform_id(study.pk, platform_id) if platform_id else queries.with_token(study.pk, token)
+    found = _with_platform_id(study.pk, platform_id) if platform_id else queries.with_token(study.pk, token)
     for participant in found:
         participant.study = study
         return participant
     return None
 
 
-def refusal(study: Study, platform_id: str = "") -> str:
-    """Why a newcomer would be turned away now, if they would. It needs no lock, and holds nothing."""
+def arrive(study: Study, platform_id: str = "") -> Arrival:
+    """What someone who follows its link finds, by one query. It needs no lock, and holds nothing."""
+    while not (found := _at_the_door(study.pk, study.revision, study.pool_id, platform_id, timezone.now())):
+        study = queries.read_study(study.slug)
+    [(is_known, has_room)] = found
     if study.state != Study.State.OPEN:
-        return PAUSED if study.state == Study.State.PAUSED else Outcome.CLOSED
+        return Arrival(study, is_known, PAUSED if study.state == Study.State.PAUSED else Outcome.CLOSED)
     if platform_id and study.exclude_studies and _took_excluded_study(study, platform_id):
-        return TOOK_PART
-    has_room = _first_free_item(study.pool_id) or _first_overdue_place(study.pool_id, timezone.now())
-    return "" if has_room else Outcome.FULL
+        return Arrival(study, is_known, TOOK_PART)
+    return Arrival(study, is_known, "" if has_room else Outcome.FULL)
 
 
 def enter(
-    study: Study, token: str, platform_id: str = "", wording: int = 0, simulated: bool = False
+    arrival: Arrival, token: str, platform_id: str = "", wording: int = 0, simulated: bool = False
 ) -> Participant | None:
-    """Record consent to that version of the wording, which holds no place yet. None if there is a `refusal`."""
-    if refusal(study, platform_id):
+    """Record consent to that version of the wording, which holds no place yet. None if they are turned away."""
+    study, latest = arrival.study, arrival.study.wording
+    if arrival.refusal:
         return find_participant(study, token, platform_id)
     participant = Participant(
         study=study,
@@ -60,51 +70,58 @@ def enter(
         pseudonym="P-" + "".join(secrets.choice(_PSEUDONYM_LETTERS) for _ in range(6)),
         platform_id=platform_id,
         simulated=simulated,
+        wording=wording if 0 < wording < latest else latest,
     )
     try:
-        with commits.durable(participant, locks_pool=True):
-            if not (found := queries.state_of(study.pk)):
-                raise Study.DoesNotExist
-            [(study.state, latest)] = found
-            if study.state != Study.State.OPEN:
-                return find_participant(study, token, platform_id)
-            participant.wording = wording if 0 < wording < latest else latest
+        with commits.durable(participant, locks_pool=False):
             precompiled.insert(participant)
             pages = [_page(participant, Purpose.SCREENING)] if study.screening else []
             pages.append(_page(participant, Purpose.INSTRUCTIONS))
             pages[0].shown_at, pages[0].wording = timezone.now(), latest
-            precompiled.insert_all(pages)
+            participant.pages_in_view = precompiled.insert_all(pages)
             return participant
-    except IntegrityError:  # a double click, or a pseudonym that is taken
-        return find_participant(study, token, platform_id) or enter(study, token, platform_id, wording, simulated)
+    except IntegrityError:  # a double click, a pseudonym that is taken, or a study that is gone
+        known = find_participant(study, token, platform_id)
+        return known or enter(arrive(study, platform_id), token, platform_id, wording, simulated)
 
 
-def write_sequence(participant: Participant) -> bool:
-    """Hold their places and store their trials, in place of any that they had. False if the study has no room.
+def write_sequence(participant: Participant) -> Page | None:
+    """Hold their places and store their trials. Gives the first, as shown, or None if the study has no room.
 
     Someone gets fewer items than planned only when the study has no more to give.
     """
     study, rng = participant.study, random.Random(f"{participant.study.seed}:{participant.pseudonym}")
     handout.expire(study.pool_id)
-    if not _first_free_item(study.pool_id):
-        return False
-    if _has_places(study.pool_id, participant.pk):
-        _forget_sequence(participant)
     if study.has_lists:
-        [(item, number)] = _emptiest_list(study.pool_id)
+        if not (emptiest := _emptiest_list(study.pool_id)):
+            return None
+        [(item, number)] = emptiest
         [place] = handout.hold(study.pool, participant.pk, {item: number})
         pages = trials_of(study, rng, list_number=int(number))
         places: dict[int | None, Place] = {None: place}  # no stimulus has an item of its own
     else:
-        held = _hold_items(participant, study.per_participant, {})
+        if not (held := _hold_items(participant, study.per_participant, {})):
+            return None
         pages = trials_of(study, rng, [place.item_id for place in held])
         places = {place.item_id: place for place in held}
     for page in pages:
         assert page.stimulus
         page.participant, page.place = participant, places.get(page.stimulus.item_id)
+    pages[0].shown_at, pages[0].wording = timezone.now(), study.wording
     precompiled.insert_all([*pages, *([_page(participant, Purpose.QUESTIONS)] if study.questions else [])])
     _hold_nothing_if_excluded(participant)
-    return True
+    return pages[0]
+
+
+def start_afresh(participant: Participant) -> Page | None:
+    """A new sequence in place of one that they have not begun. They keep that if the study has no room."""
+    handout.expire(participant.study.pool_id)
+    if not _free_items(participant.study.pool_id).exists():
+        return None
+    participant.pages.filter(number__gt=0).delete()
+    for place in participant.places:
+        handout.forget(place)
+    return write_sequence(participant)
 
 
 def has_more_for(participant: Participant) -> bool:
@@ -162,12 +179,6 @@ def _page(participant: Participant, purpose: str) -> Page:
     return Page(participant=participant, purpose=purpose, number=Page.NUMBERS[purpose])
 
 
-def _forget_sequence(participant: Participant) -> None:
-    participant.pages.filter(number__gt=0).delete()
-    for place in participant.places:
-        handout.forget(place)
-
-
 def _hold_nothing_if_excluded(participant: Participant) -> None:
     for place in participant.places.filter(state=Place.State.HELD) if participant.exclusion else ():
         handout.release(place)
@@ -176,7 +187,7 @@ def _hold_nothing_if_excluded(participant: Participant) -> None:
 def _hold_items(participant: Participant, size: int, seen: Mapping[str, int]) -> list[Place]:
     pool = participant.study.pool
     rows = _next_openings(pool.pk, participant.pk)
-    share = choose_share([Opening(*row) for row in rows], size, seen)
+    share = choose_share(list(map(Opening._make, rows)), size, seen)
     if len(share) < size and len(rows) == _ITEMS_IN_VIEW:
         share = choose_share([Opening(*row) for row in _openings(pool.pk, participant.pk)], size, seen)
     return handout.hold(pool, participant.pk, {each.item: each.text for each in share})
@@ -191,7 +202,7 @@ def _took_excluded_study(study: Study, platform_id: str) -> bool:
 
 def _openings(pool_id: int, holder: int) -> QuerySet[Item, tuple[int, str, str, int]]:
     had = Place.objects.filter(pool=pool_id, holder=holder, group=OuterRef("group"))
-    items = Item.objects.filter(~Exists(had), pool=pool_id, tier__lt=Item.Tier.UNAVAILABLE).order_by("tier", "rank")
+    items = _free_items(pool_id).filter(~Exists(had)).order_by("tier", "rank")
     return items.annotate(free=F("quota") - F("taken")).values_list("pk", "group", "stimulus__condition", "free")
 
 
@@ -202,21 +213,21 @@ def _next_openings(pool_id: int, holder: int) -> QuerySet[Item, tuple[int, str, 
 
 @precompiled.select
 def _emptiest_list(pool_id: int) -> QuerySet[Item, tuple[int, str]]:
-    with_room = Item.objects.filter(pool=pool_id, tier__lt=Item.Tier.UNAVAILABLE)
-    return with_room.order_by("taken", "pk").values_list("pk", "group")[:1]
+    return _free_items(pool_id).order_by("taken", "pk").values_list("pk", "group")[:1]
+
+
+def _free_items(pool_id: int) -> QuerySet[Item]:
+    return Item.objects.filter(pool=pool_id, tier__lt=Item.Tier.UNAVAILABLE)
 
 
 @precompiled.select
-def _has_places(pool_id: int, holder: int) -> QuerySet[Place, int]:
-    return Place.objects.filter(pool=pool_id, holder=holder).values_list("pk", flat=True)[:1]
-
-
-@precompiled.select
-def _first_free_item(pool_id: int) -> QuerySet[Item, int]:
-    return Item.objects.filter(pool=pool_id, tier__lt=Item.Tier.UNAVAILABLE).values_list("pk", flat=True)[:1]
-
-
-@precompiled.select
-def _first_overdue_place(pool_id: int, now: datetime) -> QuerySet[Place, int]:
+def _at_the_door(study_id: int, revision: str, pool_id: int, platform_id: str, now: datetime) -> QuerySet[Any]:
     overdue = Place.objects.filter(pool=pool_id, state=Place.State.HELD, expires_at__lte=now)
-    return overdue.values_list("pk", flat=True)[:1]
+    is_known = Exists(_with_platform_id(study_id, platform_id))
+    has_room = ExpressionWrapper(Q(Exists(_free_items(pool_id))) | Q(Exists(overdue)), BooleanField())
+    return Study.objects.filter(pk=study_id, revision=revision).values_list(is_known, has_room)
+
+
+def _with_platform_id(study_id: int, platform_id: str) -> QuerySet[Participant]:
+    # Leaving out the blank ones lets the database use the index that keeps IDs unique.
+    return Participant.objects.exclude(platform_id="").filter(study=study_id, platform_id=platform_id)

@@ -13,14 +13,14 @@ from django.utils.translation import get_language_from_request
 
 from experiments.kinds import kind_of, task_of
 from experiments.kinds.base.task import Task
-from experiments.models import Outcome, Page, Study
+from experiments.models import Outcome, Page, Participant, Study
 from experiments.participants import queries
 from experiments.participants.forms import FORMS
 from experiments.phrases import say, speaking
 from experiments.studies.platforms import Ending, ending_of, platform_name
 
 _SECONDS_BEFORE_RETURN = 4
-_NOT_ANSWERS = ("step", "trial", "page", "attempt", "draft", "cleared", "closed")
+_NOT_ANSWERS = ("step", "trial", "page", "attempt", "draft", "cleared", "closed", "direct")
 _DEBRIEFED = (Outcome.COMPLETED, Outcome.FAILED_ATTENTION)
 _RETURNED = (*_DEBRIEFED, Outcome.SCREENED_OUT, Outcome.INELIGIBLE)
 
@@ -29,6 +29,8 @@ _RETURNED = (*_DEBRIEFED, Outcome.SCREENED_OUT, Outcome.INELIGIBLE)
 _BLANK = secrets.token_hex()  # stands on both sides of a blank's name, and nobody's text can hold it
 _MOST_KEPT = 1_000
 _kept: dict[Hashable, list[str]] = {}
+_MOST_SEQUENCES = 2_000
+_sequences: dict[str, dict[int, tuple[int, str]]] = {}  # by token: each trial's number and purpose, by its id
 
 
 class Position(NamedTuple):
@@ -45,6 +47,16 @@ class Position(NamedTuple):
         alike = [number for number, purpose in purposes.items() if (purpose == Page.Purpose.PRACTICE) == is_practice]
         number = sum(each <= page.number for each in alike)
         return cls(number, len(alike), not is_practice and number == 1 and len(alike) < len(purposes))
+
+
+def position_of(participant: Participant, page: Page) -> Position:
+    """A sequence changes only by getting new pages or by ending, so one that has this page is not read again."""
+    trials = _sequences.get(participant.token, {})
+    if page.pk not in trials:
+        if len(_sequences) >= _MOST_SEQUENCES:
+            _sequences.clear()
+        trials = _sequences[participant.token] = {trial[0]: trial[1:] for trial in queries.trials(participant.pk)}
+    return Position.of(page, dict(trials.values()))
 
 
 def in_its_language(request: HttpRequest, study: Study) -> AbstractContextManager[None]:
@@ -68,14 +80,17 @@ def consent_page(study: Study, token: str, **context: Any) -> HttpResponse:
     return _page(study, "participants/consent.html", key, lambda: context, token=token)
 
 
-def form_page(study: Study, page: Page, data: QueryDict | None, **context: Any) -> HttpResponse:
-    """A page that is no trial. With `data`, it shows what is wrong there."""
+def form_page(study: Study, page: Page, data: QueryDict | None, address: str = "", **context: Any) -> HttpResponse:
+    """A page that is no trial. With `data`, it shows what is wrong there.
+
+    Its form names the participant's `address`, since the first is also a reply at the study's link.
+    """
 
     def shown() -> dict[str, Any]:
         return context | {"page": page, "form": FORMS[page.purpose](study, data, page.draft)}
 
     key = None if data is not None or page.draft or page.answer or any(context.values()) else ()
-    return _page(study, f"participants/{page.purpose}.html", key, shown, **_blanks_of(page))
+    return _page(study, f"participants/{page.purpose}.html", key, shown, address=address, **_blanks_of(page))
 
 
 def trial_page(study: Study, page: Page, position: Position, data: QueryDict | None, **context: Any) -> HttpResponse:
@@ -136,8 +151,7 @@ def _page(
 ) -> HttpResponse:
     """`key` holds all that the page depends on besides the study and the blanks. With None, it is not kept."""
     if key is not None:
-        # The study's own values, so that no change to it can go unnoticed, in whichever process it was made.
-        key = (template, key, repr([value for name, value in vars(study).items() if name != "_state"]))
+        key = (template, key, study.pk, study.revision)
     if not (pieces := _kept.get(key)):
         shown = {"study": study, "kind": kind_of(study), "platform": platform_name(study)}
         marked = {name: f"{_BLANK}{name}{_BLANK}" for name in blanks}

@@ -14,7 +14,7 @@ def play(
     study: Study, rng: random.Random, decide: Decide | None = None, trials: int | None = None, seconds: float = 40
 ) -> Participant | None:
     """One attentive person, who takes about `seconds` a trial and drops out after `trials`. None if it is full."""
-    if not (participant := admission.enter(study, admission.new_token(), simulated=True)):
+    if not (participant := admission.enter(admission.arrive(study), admission.new_token(), simulated=True)):
         return None
     while (page := walking.current_page(participant)) and not page.ending:
         if page.purpose == Page.Purpose.SCREENING:
@@ -44,5 +44,6 @@ def fill(study: Study, rng: random.Random, decide: Decide | None = None) -> int:
 def _spend(participant: Participant, page: Page, time: timedelta) -> None:
     assert page.shown_at
     participant.started_at -= time
-    Page.objects.filter(pk=page.pk).update(shown_at=page.shown_at - time)
+    page.shown_at -= time
+    Page.objects.filter(pk=page.pk).update(shown_at=page.shown_at)
     Participant.objects.filter(pk=participant.pk).update(started_at=participant.started_at)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from typing import Any
 
@@ -19,13 +20,13 @@ from experiments.models import DeletedStudy, Outcome, Page, Participant, Study
 from experiments.participants import admission, queries, walking
 from experiments.participants.forms import FORMS, ComprehensionForm, IdForm, ScreeningForm
 from experiments.participants.pages import (
-    Position,
     consent_page,
     end_page,
     fields_of,
     form_page,
     in_its_language,
     notice_page,
+    position_of,
     task_at,
     trial_page,
 )
@@ -39,6 +40,7 @@ _COOKIE = "participant"
 _COOKIE_SECONDS = 30 * 24 * 3600
 _TOKEN = re.compile(r"[A-Za-z0-9_-]{22}")
 _NOT_STORED = "not-stored"  # in the query, after an answer that did not stand
+_DIRECT = "direct"  # in a form: draft.js can take the next page as the reply, without a redirect
 
 
 def _public(view: View) -> View:
@@ -55,55 +57,60 @@ def _public(view: View) -> View:
 def entry(request: HttpRequest, slug: str) -> HttpResponse:
     """The consent page. Opening it stores nothing and holds nothing."""
     try:
-        for study in queries.opened_study(slug):
-            with in_its_language(request, study):
-                return _entry(request, study)
-    except (Study.DoesNotExist, Participant.DoesNotExist):  # deleted just now
-        pass
-    return _gone(request, slug)
+        return _entry(request, queries.study_as_last_read(slug))
+    except (Study.DoesNotExist, Participant.DoesNotExist):
+        return _gone(request, slug)
 
 
 @_public
 def step(request: HttpRequest, slug: str, token: str) -> HttpResponse:
-    find = queries.drafter_at if "draft" in request.POST else queries.participant_at
     try:
-        for participant in find(slug, token):
-            with in_its_language(request, participant.study):
-                return _take(request, participant) if request.method == "POST" else _show(request, participant)
-    except (Study.DoesNotExist, Participant.DoesNotExist):  # erased just now
-        pass
-    return _gone(request, slug)
+        study = queries.study_as_last_read(slug)
+        with in_its_language(request, study):
+            if request.method == "POST":
+                return _take(request, study, token)
+            return _show(request, queries.participant_at(study, token), not_stored=_NOT_STORED in request.GET)
+    except (Study.DoesNotExist, Participant.DoesNotExist):
+        return _gone(request, slug)
 
 
 def _entry(request: HttpRequest, study: Study) -> HttpResponse:
     parameter = id_parameter(study)
     platform_id = usable_id(request.GET.get(parameter, "")) if parameter else ""
+    with in_its_language(request, study):
+        arrival = admission.arrive(study, platform_id)
+        return _welcome(request, arrival, platform_id) if arrival.study is study else _entry(request, arrival.study)
+
+
+def _welcome(request: HttpRequest, arrival: admission.Arrival, platform_id: str) -> HttpResponse:
+    study = arrival.study
     # The token is in the consent form, so that a double click creates only one participant.
     token = _token(request.POST.get("token", "")) or admission.new_token()
-    known = _known(request, study, platform_id, token)
+    known = _known(request, study, platform_id, token) if arrival.is_known or not platform_id else None
     if request.POST.get("consent") == "no":
         if not known:
             return end_page(request, study, Outcome.NO_CONSENT, platform_id)
         walking.withdraw(known)
     if known:
         return _resume(request, known)
-    form = IdForm(study, posted(request)) if parameter and not platform_id else None
+    form = IdForm(study, posted(request)) if id_parameter(study) and not platform_id else None
     if request.POST.get("consent") == "yes" and (not form or form.is_valid()):
         if over_limit(request, "consents", CONSENTS_PER_MINUTE):
             response = consent_page(study, token, form=form, is_busy=True)
             response.status_code = 429
             return response
-        platform_id = form.cleaned_data["id"] if form else platform_id
-        if participant := admission.enter(study, token, platform_id, _number(request.POST, "wording")):
-            return _resume(request, participant)
-        return end_page(request, study, admission.refusal(study, platform_id) or Outcome.FULL, platform_id)
+        if form:
+            arrival = admission.arrive(study, platform_id := form.cleaned_data["id"])
+        if participant := admission.enter(arrival, token, platform_id, _number(request.POST, "wording")):
+            return _resume(request, participant, is_direct=_DIRECT in request.POST and bool(participant.pages_in_view))
+        return end_page(request, study, arrival.refusal or Outcome.FULL, platform_id)
     if form and "resume" in request.POST and form.is_valid():
         if known := admission.find_participant(study, "", form.cleaned_data["id"]):
             return _resume(request, known)
         form.add_error("id", say("Nobody has started with this ID."))
-    if refusal := admission.refusal(study, platform_id):
+    if arrival.refusal:
         # Without an ID in the link, only the form can tell a newcomer from someone who is coming back.
-        return end_page(request, study, refusal, platform_id, resume_form=form)
+        return end_page(request, study, arrival.refusal, platform_id, resume_form=form)
     return consent_page(study, token, form=form)
 
 
@@ -117,8 +124,8 @@ def _known(request: HttpRequest, study: Study, platform_id: str, token: str) -> 
     return next((each for each in found if each and not each.platform_id), None)
 
 
-def _show(request: HttpRequest, participant: Participant) -> HttpResponse:
-    page, context = walking.current_page(participant), {"not_stored": _NOT_STORED in request.GET}
+def _show(request: HttpRequest, participant: Participant, **context: Any) -> HttpResponse:
+    page = walking.page_to_show(participant)
     if not page or page.ending:
         return _ending(request, participant, page, **context)
     if page.number == 1:
@@ -133,38 +140,44 @@ def _render(
     study = participant.study.worded(page.wording)
     with in_its_language(request, study):
         if not page.is_trial:
-            return form_page(study, page, data, **context)
-        position = Position.of(page, dict(queries.trial_purposes(participant.pk)))
-        return trial_page(study, page, position, data, **context)
+            return form_page(study, page, data, participant.get_absolute_url(), **context)
+        return trial_page(study, page, position_of(participant, page), data, **context)
 
 
 def _ending(request: HttpRequest, participant: Participant, page: Page | None, **context: Any) -> HttpResponse:
     outcome, may_go_on = page.ending if page else Outcome.COMPLETED, walking.may_go_on(participant, page)
     if page and page.purpose == Page.Purpose.INSTRUCTIONS and outcome in (Outcome.FULL, Outcome.CLOSED):
-        outcome = admission.refusal(participant.study) or outcome  # as it is now, and not as they found it
-    study = participant.study.worded(queries.last_wording(participant.pk)[0])
+        outcome = admission.arrive(participant.study).refusal or outcome  # as it is now, and not as they found it
+    study = participant.study
+    study = study.worded(queries.last_wording(participant.pk)[0]) if study.wording > 1 else study
     context |= {"participant": participant, "has_answered": not page or page.number > (0 if page.answered_at else 1)}
     with in_its_language(request, study):
         return end_page(request, study, outcome, participant.platform_id, may_go_on=may_go_on, **context)
 
 
-def _take(request: HttpRequest, participant: Participant) -> HttpResponse:
+def _take(request: HttpRequest, study: Study, token: str) -> HttpResponse:
     data = request.POST
-    step = data.get("step", "")
+    step, page_id = data.get("step", ""), _number(data, "page")
+    is_plain_draft = "draft" in data and "closed" not in data
+    if is_plain_draft and walking.save_draft_at_once(study, token, page_id, fields_of(data), data.getlist("cleared")):
+        return HttpResponse(status=204)
+    number = _number(data, "trial") or None if step == "trial" else Page.NUMBERS.get(step)
+    participant = queries.participant_at(study, token, number or 0)
     if step == "more":
         walking.go_on(participant)
         return HttpResponseRedirect(request.path)
-    number = _number(data, "trial") or None if step == "trial" else Page.NUMBERS.get(step)
     page = None if number is None else walking.shown_page(participant, number)
     # Someone who starts afresh gets new pages under the old numbers.
-    if page and _number(data, "page") not in (0, page.pk):
+    if page and page_id not in (0, page.pk):
         page = None
     if "draft" in data:
         return HttpResponse(status=204 if page and _take_draft(participant, page, data) else 409)
-    stands = _take_answer(participant, page, data) if page else not _number(data, "page")
+    stands = _take_answer(participant, page, data) if page else not page_id
     if page and stands is None:
         walking.save_draft(participant, page, fields_of(data))
         return _render(request, participant, page, data)
+    if stands and _DIRECT in data:
+        return _show(request, participant)
     return HttpResponseRedirect(request.path if stands else f"{request.path}?{_NOT_STORED}")
 
 
@@ -175,7 +188,7 @@ def _take_draft(participant: Participant, page: Page, data: QueryDict) -> bool:
     walking.save_draft(participant, page, fields_of(data), data.getlist("cleared"))
     if "closed" in data:
         walking.note_closed(participant, page)
-    elif page.is_trial and page.has_places_due:
+    elif page.is_trial and participant.has_places_due:
         current = walking.current_page(participant)
         return bool(current and current.pk == page.pk and not current.ending)
     return True
@@ -199,7 +212,8 @@ def _take_answer(participant: Participant, page: Page, data: QueryDict) -> bool 
 
 
 def _gone(request: HttpRequest, slug: str) -> HttpResponse:
-    for study in queries.opened_study(slug):
+    with suppress(Study.DoesNotExist):
+        study = queries.read_study(slug)
         with in_its_language(request, study):
             if not study.erased:
                 raise Http404
@@ -212,9 +226,9 @@ def _gone(request: HttpRequest, slug: str) -> HttpResponse:
         return notice_page(404, say("This study has closed"), advice)
 
 
-def _resume(request: HttpRequest, participant: Participant) -> HttpResponse:
+def _resume(request: HttpRequest, participant: Participant, is_direct: bool = False) -> HttpResponse:
     """The cookie only leads someone without an ID from the study's link back to their own pages."""
-    response = redirect(participant)
+    response = _show(request, participant) if is_direct else redirect(participant)
     if not participant.platform_id:
         scope = reverse("study-entry", args=[participant.study.slug])
         safety: dict[str, Any] = {"secure": request.is_secure(), "httponly": True, "samesite": "Lax"}

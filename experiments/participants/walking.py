@@ -1,7 +1,7 @@
 """A participant's way along their pages. Any step can be repeated without effect."""
 
 from collections.abc import Callable, Collection, Mapping
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
 from django.utils import timezone
@@ -18,28 +18,33 @@ Result = TypeVar("Result")
 
 COMPREHENSION_TRIES = 2
 _LONGEST_VALUE = 2_000
-_LARGEST_DRAFT = 200_000  # characters
 _SEEN_PRECISION = timedelta(seconds=10)
 
 
 def current_page(participant: Participant) -> Page | None:
     """The page to show now, or the one whose `ending` stopped them. None if they have completed."""
+    queries.reread(participant)
+    return page_to_show(participant)
+
+
+def page_to_show(participant: Participant) -> Page | None:
+    """Like `current_page`, for someone who was read or has taken a step just now."""
     page = _first_open_page(participant)
-    if not page or page.ending or (page.shown_at and not (page.is_trial and page.has_places_due)):
+    if not page or page.ending or (page.shown_at and not (page.is_trial and participant.has_places_due)):
         return page
     return _change(participant, lambda: _turn(participant))
 
 
 def shown_page(participant: Participant, number: int) -> Page | None:
-    study = participant.study
-    return next(iter(queries.shown_page(study.pool_id, participant.pk, timezone.now() + study.hold, number)), None)
+    """If they were read with that number."""
+    return next((page for page in participant.pages_in_view if page.number == number and page.shown_at), None)
 
 
 def submit(participant: Participant, page: Page, answer: Answer, passed: bool | None = None) -> bool:
     """Store a trial's answer, or the closing questions'. The first stands, so this is False if that was another."""
 
     def store() -> bool:
-        if not (stored := _reread(page)) or stored.answered_at:
+        if not (stored := _as_stored(participant, page)) or stored.answered_at:
             return bool(stored and (stored.answer, stored.passed) == (answer, passed))
         if stored.ending == Outcome.NO_CONSENT:
             return False
@@ -54,14 +59,14 @@ def submit(participant: Participant, page: Page, answer: Answer, passed: bool | 
             _turn(participant)
         return True
 
-    return _change(participant, store)
+    return _change(participant, store, page)
 
 
 def screen(participant: Participant, page: Page, answer: Answer, is_admitted: bool) -> bool:
     """Like `submit`, for the screening questions."""
 
     def store() -> bool:
-        if not (stored := _reread(page)) or stored.answered_at or stored.ending:
+        if not (stored := _as_stored(participant, page)) or stored.answered_at or stored.ending:
             return bool(stored and stored.answer == answer)
         _store(stored, answer)
         if is_admitted:
@@ -70,7 +75,7 @@ def screen(participant: Participant, page: Page, answer: Answer, is_admitted: bo
             _stop(participant, stored, Outcome.INELIGIBLE)
         return True
 
-    return _change(participant, store, needs_lock=True)
+    return _change(participant, store, page)
 
 
 def begin(participant: Participant, attempt: int = 0, understood: bool = True) -> None:
@@ -83,7 +88,8 @@ def begin(participant: Participant, attempt: int = 0, understood: bool = True) -
         if understood:
             _start(participant, page)
         elif attempt == page.answer.get("failed_tries", 0):
-            Page.objects.filter(pk=page.pk).update(answer={"failed_tries": attempt + 1}, draft={})
+            page.answer, page.draft = {"failed_tries": attempt + 1}, {}
+            page.save(update_fields=["answer", "draft"])
             if attempt + 1 == COMPREHENSION_TRIES:
                 _stop(participant, page, Outcome.SCREENED_OUT)
 
@@ -92,13 +98,20 @@ def begin(participant: Participant, attempt: int = 0, understood: bool = True) -
 
 def save_draft(participant: Participant, page: Page, changed: Mapping[str, str], cleared: Collection[str] = ()) -> None:
     """Merge these fields into its draft, so that one tab cannot wipe another's. They are checked when they are read."""
-    kept = {name: value[:_LONGEST_VALUE] for name, value in changed.items() if value and "\x00" not in name + value}
-    draft = {name: value for name, value in page.draft.items() if name not in cleared} | kept
     with commits.unflushed():
         if (now := timezone.now()) > participant.seen_at + _SEEN_PRECISION:
             queries.note_seen(participant.pk, now)
-        if sum(map(len, [*draft, *draft.values()])) <= _LARGEST_DRAFT and (kept or cleared):
-            queries.patch_draft(page.pk, {name: None for name in cleared if "\x00" not in name} | kept)
+        if changes := _draft_changes(changed, cleared):
+            queries.patch_draft(page.pk, changes)
+
+
+def save_draft_at_once(
+    study: Study, token: str, page_id: int, changed: Mapping[str, str], cleared: Collection[str]
+) -> bool:
+    """Most requests are drafts, and most drafts need only this one statement. False if it stored nothing."""
+    changes, seen_since = _draft_changes(changed, cleared), timezone.now() - _SEEN_PRECISION
+    with commits.unflushed():
+        return queries.patch_draft_if_nothing_is_due(study, token, page_id, changes, seen_since)
 
 
 def note_opened(page: Page) -> None:
@@ -142,7 +155,7 @@ def may_go_on(participant: Participant, page: Page | None) -> bool:
         return False
     if page.is_trial and admission.can_keep_places(participant, admission.places_due(participant)):
         return True
-    return page.number <= 1 and not admission.refusal(study)
+    return page.number <= 1 and not admission.arrive(study).refusal
 
 
 def go_on(participant: Participant) -> None:
@@ -157,6 +170,7 @@ def go_on(participant: Participant) -> None:
             clear_ending(participant)
             if page.purpose == Purpose.INSTRUCTIONS and page.ending != Outcome.NO_CONSENT:
                 return _start(participant, page)
+        queries.reread(participant)
         _turn(participant)
         return None
 
@@ -171,42 +185,52 @@ def clear_ending(participant: Participant) -> None:
 
 def conclude_if_done(participant: Participant) -> None:
     """Once the trials are done, count their list and judge them by the rules. The participant must be locked."""
+    queries.reread(participant)
     _conclude(participant, _first_open_page(participant))
 
 
-def _change(participant: Participant, change: Callable[[], Result], needs_lock: bool = False) -> Result:
-    """Run it with the participant locked and read afresh.
+def _change(
+    participant: Participant, change: Callable[[], Result], page: Page | None = None, needs_lock: bool = False
+) -> Result:
+    """Run it with the participant locked, and as they are stored. Afterwards, their first open page is still in view.
 
     Most changes neither take nor free a place, so a crowd need not queue for the study's lock. One that turns out to
     need it starts again.
     """
-    if not needs_lock:
+
+    def attempt(locks_pool: bool) -> Result:
         try:
-            with commits.durable(participant, locks_pool=False):
-                queries.lock(participant)
+            with commits.durable(participant, locks_pool):
+                queries.lock(participant, page)
                 return change()
-        except handout.LockNeeded:
-            pass
-    with commits.durable(participant, locks_pool=True):
-        queries.lock(participant)
-        return change()
+        finally:
+            participant.is_as_read = False
+
+    try:
+        return attempt(needs_lock)
+    except handout.LockNeeded:
+        return attempt(locks_pool=True)
+
+
+def _draft_changes(changed: Mapping[str, str], cleared: Collection[str]) -> queries.Draft:
+    kept = {name: value[:_LONGEST_VALUE] for name, value in changed.items() if value and "\x00" not in name + value}
+    return {name: None for name in cleared if "\x00" not in name} | kept
 
 
 def _first_open_page(participant: Participant) -> Page | None:
-    study = participant.study
-    return next(iter(queries.first_open_page(study.pool_id, participant.pk, timezone.now() + study.hold)), None)
+    return next((page for page in participant.pages_in_view if page.is_open), None)
 
 
-def _reread(page: Page) -> Page | None:
-    return next(iter(queries.page_with_place(page.pk)), None)
+def _as_stored(participant: Participant, page: Page) -> Page | None:
+    return next((each for each in participant.pages_in_view if each == page), None)
 
 
 def _start(participant: Participant, instructions: Page) -> None:
     if participant.study.state == Study.State.CLOSED:
         _stop(participant, instructions, Outcome.CLOSED)
-    elif admission.write_sequence(participant):
-        _store(instructions, instructions.answer)
-        _turn(participant)
+    elif first_trial := admission.write_sequence(participant):
+        queries.store_start(instructions.pk, *_finish(instructions))
+        participant.pages_in_view = [first_trial]
     else:
         _stop(participant, instructions, Outcome.FULL)
 
@@ -215,15 +239,16 @@ def _turn(participant: Participant) -> Page | None:
     """Move on to the page that they should see now."""
     page, is_closed = _first_open_page(participant), participant.study.state == Study.State.CLOSED
     if page and page.is_trial and not page.ending:
-        if page.has_places_due and not admission.keep_places(participant):
+        if participant.has_places_due and not admission.keep_places(participant):
             if page.is_extra and page.place:
                 handout.forget(page.place)
-            elif is_closed or page.number > 1 or not admission.write_sequence(participant):
+            elif is_closed or page.number > 1 or not admission.start_afresh(participant):
                 return _stop(participant, page, Outcome.CLOSED if is_closed else Outcome.LATE)
-            page = _first_open_page(participant)
+            queries.reread(participant)
         elif is_closed and not page.shown_at:
             _cut_short(participant)
-            page = _first_open_page(participant)
+            queries.reread(participant)
+        page, participant.has_places_due = _first_open_page(participant), False
     _conclude(participant, page)
     if page and not page.shown_at:
         page.shown_at, page.wording = timezone.now(), participant.study.wording
@@ -260,8 +285,13 @@ def _cut_short(participant: Participant) -> None:
 
 
 def _store(page: Page, answer: dict[str, Any], passed: bool | None = None) -> None:
-    now = timezone.now()
-    queries.store_answer(page.pk, now, round((now - (page.shown_at or now)).total_seconds(), 1), answer, passed)
+    queries.store_answer(page.pk, *_finish(page), answer, passed)
+
+
+def _finish(page: Page) -> tuple[datetime, float]:
+    """When it was answered, and after how many seconds."""
+    page.answered_at, page.ending = (now := timezone.now()), ""
+    return now, round((now - (page.shown_at or now)).total_seconds(), 1)
 
 
 def _count(participant: Participant, place: Place) -> None:

@@ -122,7 +122,9 @@ def _set_exclusion(participant: Participant, cause: str, reason: str) -> None:
     """This update comes first, so that it waits for an answer that is being stored."""
     handout.require_lock(participant.study.pool_id)
     participant.exclusion_cause, participant.exclusion = cause, reason
-    Participant.objects.filter(pk=participant.pk).update(exclusion_cause=cause, exclusion=reason)
+    Participant.objects.filter(pk=participant.pk).update(
+        exclusion_cause=cause, exclusion=reason, revision=F("revision") + 1
+    )
 
 
 def _broken(participant: Participant, rules: Sequence[Rule]) -> list[Rule]:

@@ -46,7 +46,8 @@ def study_version(study: Study) -> str:
     """Changes whenever the study's material or answers do. Most answers leave the pool's version as it is."""
     version = Pool.objects.values_list("version", flat=True).get(pk=study.pool_id)
     counted = Place.objects.filter(pool=study.pool_id, state=Place.State.COUNTED).count()
-    return f"{study.pool_id}.{version}.{counted}.{study.participants.exclude(seconds=None).count()}"
+    people = study.participants.aggregate(consented=Count("pk"), ended=Count("seconds"))
+    return f"{study.pool_id}.{version}.{counted}.{people['consented']}.{people['ended']}"
 
 
 def stored_reports(study: Study) -> QuerySet[StoredReport]:

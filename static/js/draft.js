@@ -79,6 +79,15 @@ function leave({ type }) {
   navigator.sendBeacon(location.pathname, body);
 }
 
+// The reply to a form can be the next page itself, which spares a redirect. Replacing its entry in the history makes
+// Reload and Back fetch it afresh. Safari's engine would offer to send the form again, so it keeps the redirect.
+function skipRedirect() {
+  if ("GestureEvent" in window) return;
+  history.replaceState(null, "", form ? new URL(form.action).pathname : location.href);
+  document.forms[0]?.append(Object.assign(document.createElement("input"), { type: "hidden", name: "direct", value: "1" }));
+}
+
+skipRedirect();
 if (form) {
   restore();
   form.addEventListener("input", noteChange);

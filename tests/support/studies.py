@@ -119,6 +119,7 @@ class Visitor:
         assert response.status_code == 200
         self.url = response.redirect_chain[-1][0] if response.redirect_chain else self.url
         self.response, self.page = response, response.content.decode()
+        self.url = "".join(re.findall(r' action="(/s/[^"]+)"', self.page)) or self.url
         return self
 
     @property

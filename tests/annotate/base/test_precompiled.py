@@ -1,7 +1,8 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
-from django.db import connection
+import pytest
+from django.db import IntegrityError, OperationalError, connection, transaction
 from django.db.models import F
 from django.utils import timezone
 
@@ -60,3 +61,26 @@ def test_a_compiled_insert_stores_what_save_would(project):
     assert (stored, stored.arguments, stored.state, stored.created_at) == (job, {"a": None}, "done", job.created_at)
     job.save()
     assert Job.objects.count() == 1
+
+
+def test_a_compiled_statement_belongs_to_its_transaction_and_raises_djangos_errors(transactional_db, project):
+    job = precompiled.insert(Job(project=project, arguments={}))
+    set_done = precompiled.update(lambda pk, done: (Job.objects.filter(pk=pk), {"done": done}))
+    with pytest.raises(IntegrityError), transaction.atomic():
+        set_done(job.pk, 7)
+        set_done(job.pk, None)
+    assert Job.objects.get().done == 0
+    assert (set_done(job.pk, 2), set_done(2**40, 3), Job.objects.get().done) == (1, 0, 2)
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="it needs PostgreSQL: set TEST_DATABASE_URL")
+def test_a_lost_connection_is_an_operational_error_and_the_next_one_works(transactional_db, project):
+    by_id = precompiled.select(lambda pk: Project.objects.filter(pk=pk))
+    by_id(project.pk)
+    other = connection.copy()
+    other.cursor().execute("SELECT pg_terminate_backend(%s, 5000)", [connection.connection.info.backend_pid])
+    other.close()
+    with pytest.raises(OperationalError):
+        by_id(project.pk)
+    connection.close_if_unusable_or_obsolete()
+    assert by_id(project.pk) == [project]

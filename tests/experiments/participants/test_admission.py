@@ -27,7 +27,10 @@ def table(texts, systems):
 
 def arrive_together(study, people):
     """All consent, then all start, and then they answer by turns."""
-    rng, crowd = random.Random(1), [admission.enter(study, admission.new_token()) for _ in range(people)]
+    rng, crowd = (
+        random.Random(1),
+        [admission.enter(admission.arrive(study), admission.new_token()) for _ in range(people)],
+    )
     for who in crowd:
         walking.begin(who)
     while pages := [(who, page) for who in crowd if (page := walking.current_page(who)) and not page.ending]:
@@ -102,11 +105,11 @@ def test_an_answer_in_time_takes_no_lock_and_still_dates_the_report(project):
 def test_nobody_enters_on_a_state_that_was_read_before_the_lock(project, stop):
     stale = opened_study(project)
     stop(find_study("pilot"))
-    assert admission.enter(stale, admission.new_token()) is None and not Participant.objects.exists()
+    assert admission.enter(admission.arrive(stale), admission.new_token()) is None and not Participant.objects.exists()
 
 
 def test_nobody_gets_an_item_of_a_study_that_closed_while_they_read(project):
-    who = admission.enter(study := opened_study(project), admission.new_token())
+    who = admission.enter(admission.arrive(study := opened_study(project)), admission.new_token())
     close_study(find_study("pilot"))
     walking.begin(who)
     assert person(study).outcome == "closed" and not trials().exists()

@@ -90,7 +90,10 @@ class World:
 
     def send(self, tab, form):
         tab.history.append((tab.url, form))
-        tab.send(form)
+        is_direct = self.rng.random() < 0.7  # as draft.js sends it
+        tab.send(form | {"direct": "1"} if is_direct else form)
+        if is_direct and "page" in form and "was not stored" not in tab.page and "notice error" not in tab.page:
+            assert tab.page == tab.client.get(tab.url.removesuffix("?not-stored")).text
         if "scale-1" in form and "was not stored" not in tab.page:
             assert self.acknowledged.setdefault(int(form["page"]), int(form["scale-1"])) == int(form["scale-1"])
         self.check_page(tab)

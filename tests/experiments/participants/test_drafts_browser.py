@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from experiments.design.table import TableFile, likely_factors, read_table
 from experiments.kinds import KINDS
-from experiments.models import Page
+from experiments.models import Page, Participant
 from tests.support.browser import PHONE, assert_accessible
 from tests.support.processes import wait_until
 from tests.support.studies import experiment, opened_study
@@ -46,6 +46,24 @@ def test_each_kind_runs_from_a_table_and_every_page_survives_a_quick_reload(open
         with page.expect_navigation():
             page.locator("form .primary").click()
     expect(page.locator("#ended")).to_have_attribute("data-outcome", "completed")
+
+
+@pytest.mark.parametrize("is_safari, redirects", [(False, 0), (True, 3)])
+def test_reload_and_back_never_send_a_form_again(open_page, project, is_safari, redirects):
+    opened_study(project)
+    page, statuses, methods = open_page(), [], []
+    if is_safari:
+        page.add_init_script("window.GestureEvent = class {}")
+    page.on("response", lambda response: statuses.append(response.status))
+    fill_in(start(page))
+    with page.expect_navigation():
+        page.locator("form .primary").click()
+    assert statuses.count(302) == redirects and page.url.endswith(Participant.objects.get().get_absolute_url())
+    page.on("request", lambda request: request.is_navigation_request() and methods.append(request.method))
+    for move in (page.reload, page.go_back, page.go_back, page.go_forward):
+        move()
+        expect(page.locator("input[name=trial]")).to_have_value("2")
+    assert set(methods) == {"GET"}
 
 
 def test_a_draft_that_failed_offline_is_sent_again_and_reaches_another_device(open_page, project):

@@ -1,12 +1,13 @@
-"""What makes a crowd cheap must not show: pages that are kept, and waiting for the disk after a commit."""
+"""What makes a crowd cheap must not show: what is kept in memory, and when the disk is waited for."""
 
 import os
 
 import pytest
 from django.db import connection
 
-from experiments.models import Page, Study
-from experiments.participants import pages
+from experiments.models import Page, Participant, Study
+from experiments.participants import exclusion, pages, queries, walking
+from experiments.studies.services import close_study
 from tests.support.studies import PAIR, Visitor, opened_study
 
 
@@ -33,6 +34,81 @@ def test_a_kept_page_follows_a_change_that_another_process_made(project):
     assert "New terms" in Visitor(study).page and "clarity alone" in visitor.reload().page
 
 
+def test_every_way_of_writing_a_study_gives_it_a_new_revision(project):
+    study, revisions = opened_study(project), set()
+    for write in (
+        study.save,
+        lambda: study.save(update_fields=["notes"]),
+        lambda: project.studies.update(erased=1),
+        lambda: Study.objects.bulk_update([study], ["notes"]),
+        lambda: None,
+    ):
+        revisions.add(Study.objects.get().revision)
+        write()
+    assert len(revisions) == 5
+
+
+def answer_in_another_tab(study, visitor):
+    visitor.answer()
+
+
+def close_it(study, visitor):
+    close_study(study)
+
+
+def exclude_them(study, visitor):
+    exclusion.exclude(study.participants.get(), "a test")
+
+
+def close_the_tab(study, visitor):
+    visitor.client.post(visitor.url, visitor.hidden | {"draft": "1", "closed": "1"})
+
+
+@pytest.mark.parametrize(
+    "meanwhile, stands, state, pages_left",
+    [
+        (answer_in_another_tab, False, "counted", 2),
+        (close_it, True, "counted", 0),
+        (exclude_them, True, "excluded", 2),
+        (close_the_tab, True, "counted", 2),
+    ],
+)
+def test_an_answer_heeds_what_changed_since_its_request_began(project, meanwhile, stands, state, pages_left):
+    visitor = Visitor(study := opened_study(project)).start()
+    who = queries.participant_at(study, Participant.objects.get().token, 1)
+    meanwhile(study, visitor)
+    assert walking.submit(who, walking.shown_page(who, 1), {"expressions": []}) == stands
+    assert Page.objects.get(number=1).place.state == state
+    assert Page.objects.filter(answered_at=None).count() == pages_left
+    assert not Page.objects.filter(answered_at=None, place__state="lapsed").exists()
+
+
+def test_a_draft_needs_its_own_token_and_an_open_page(project):
+    study = opened_study(project, 3, per_item=2)
+    first, second = Visitor(study).start(), Visitor(study).start()
+    draft = first.hidden | {"draft": "1", "slot-1": "1"}
+    unshown = {"page": Page.objects.filter(number=2).first().pk, "trial": 2}
+    refused = [first.client.post(second.url, draft), first.client.post(first.url, draft | unshown)]
+    refused.append(first.answer().client.post(first.url, draft))
+    assert [each.status_code for each in refused] == [409] * 3 and not Page.objects.exclude(draft={}).exists()
+
+
+def test_each_step_takes_few_statements(project, django_assert_num_queries):
+    study = opened_study(project, 3, per_item=2)
+    Visitor(study).start().finish()
+    savepoint = 2  # in place of the transaction
+    with django_assert_num_queries(1):
+        visitor = Visitor(study, "?new")
+    with django_assert_num_queries(3 + savepoint):
+        visitor.press(direct=1)
+    with django_assert_num_queries(11 + savepoint):
+        visitor.press(direct=1)
+    with django_assert_num_queries(1):
+        visitor.client.post(visitor.url, visitor.hidden | {"draft": "1", "slot-1": "1"})
+    with django_assert_num_queries(5 + savepoint):
+        assert visitor.send(visitor.filled() | {"direct": "1"}).hidden["trial"] == "2"
+
+
 def test_one_persons_draft_never_shows_on_anothers_page(project):
     study = opened_study(project, 1, per_item=2, per_participant=1)
     first = Visitor(study).start()
@@ -54,17 +130,45 @@ def test_sqlites_log_is_flushed_after_an_answer_is_committed(transactional_db, p
 
 
 @pytest.mark.skipif(connection.vendor != "postgresql", reason="it needs PostgreSQL: set TEST_DATABASE_URL")
-def test_postgresql_waits_for_the_disk_once_the_pool_is_free_again(transactional_db, project):
-    visitor = Visitor(opened_study(project, 3)).press()
-    statements = []
+def test_postgresql_waits_for_the_disk_at_consent_and_at_an_answer(transactional_db, project):
+    visitor, waits = Visitor(opened_study(project, 3)), []
 
     def record(execute, sql, *rest):
-        statements.append((sql.split()[0], connection.in_atomic_block))
-        return execute(sql, *rest)
+        execute(sql, *rest)
+        if connection.in_atomic_block:
+            waits[-1] = connection.connection.execute("SHOW synchronous_commit").fetchone()[0]
 
-    with connection.execute_wrapper(record):
-        visitor.client.post(visitor.url, visitor.hidden)
-    assert ("SET", True) in statements and statements[-1] == ("UPDATE", False)
-    visitor.client.post(visitor.url, visitor.reload().hidden | {"draft": "1", "slot-1": "1"})
-    usual = "SELECT setting = reset_val FROM pg_settings WHERE name = 'synchronous_commit'"
-    assert connection.cursor().execute(usual).fetchone() == (True,)
+    for step in (visitor.press, visitor.press, visitor.answer):
+        waits.append(None)
+        with connection.execute_wrapper(record):
+            step()
+        visitor.client.post(visitor.url, visitor.hidden | {"draft": "1", "slot-1": "1"})
+    assert waits == ["on", "off", "on"]
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="it needs PostgreSQL: set TEST_DATABASE_URL")
+def test_postgresql_drops_the_plans_that_suited_a_pilot(project, monkeypatch):
+    monkeypatch.setattr(connection, "cursors_of", None, raising=False)  # as on a new connection
+    monkeypatch.setattr("annotate.base.prepared._statements_run", {})
+    (cursor := connection.cursor()).execute("TRUNCATE experiments_participant, annotate_place CASCADE")
+    study = opened_study(project, 3, per_item=300)
+
+    def rows_read():
+        tables = "('experiments_page', 'experiments_participant', 'annotate_place')"
+        cursor.execute(
+            f"SELECT sum(seq_tup_read + idx_tup_fetch) FROM pg_stat_xact_user_tables WHERE relname IN {tables}"
+        )
+        return cursor.fetchone()[0]
+
+    def take_part():
+        visitor = Visitor(study, "?new").start()
+        visitor.client.post(visitor.url, visitor.hidden | {"draft": "1", "slot-1": "1"})
+        visitor.finish()
+
+    for number in range(250):
+        if number == 5:
+            cursor.execute("ANALYZE experiments_page, experiments_participant, annotate_place")
+        take_part()
+    before = rows_read()
+    take_part()
+    assert rows_read() - before < 500
