@@ -26,7 +26,7 @@ def content_security_policy(get_response: Handler) -> Handler:
 
 def guard_requests(get_response: Handler) -> Handler:
     def guard(request: HttpRequest) -> HttpResponse:
-        if over_limit(request, "requests", settings.REQUESTS_PER_MINUTE):
+        if over_limit(request.META, "requests", settings.REQUESTS_PER_MINUTE):
             response = problem(request, 429, "Too many requests", "Wait a minute, and then try again.")
             response["Retry-After"] = "60"
             return response

@@ -154,19 +154,30 @@ def _let_people_go_first() -> None:
 
 def _load_application() -> Callable[..., Any]:
     _die_with(multiprocessing.parent_process())
+    set_up_django()
     from django.urls import reverse
 
+    from regweb.quick_drafts import took_draft
     from regweb.wsgi import application
 
     reverse("health")  # imports the views now, rather than during someone's first request
     _tidy_less()
     gc.freeze()  # or each full collection would walk through all that was imported, and stall every thread
     sys.setswitchinterval(_SWITCH_SECONDS)
-    return _in_one_piece(application)
+    with_django = _in_one_piece(application)
+
+    def respond(environ: dict[str, Any], start_response: Callable[..., Any]) -> Any:
+        _check_the_connection()
+        if not took_draft(environ):
+            return with_django(environ, start_response)
+        start_response("204 No Content", [])
+        return []
+
+    return respond
 
 
 def _tidy_less() -> None:
-    """Django tidies up around every request, which takes a third as long as a draft. Most of it has nothing to do."""
+    """Django tidies up before and after every request. Here, only the check of the connection has anything to do."""
     from django.core.cache import close_caches
     from django.core.handlers.base import reset_urlconf
     from django.core.signals import request_finished, request_started
@@ -174,10 +185,9 @@ def _tidy_less() -> None:
     for receiver in (close_old_connections, reset_queries, close_caches, reset_urlconf):
         request_started.disconnect(receiver)
         request_finished.disconnect(receiver)
-    request_started.connect(_check_the_connection)
 
 
-def _check_the_connection(**signal: Any) -> None:
+def _check_the_connection() -> None:
     """After an error, and otherwise once a second."""
     database: Any = connections[DEFAULT_DB_ALIAS]
     if database.errors_occurred or not database.autocommit or time.monotonic() > getattr(database, "checked_until", 0):

@@ -2,17 +2,18 @@
 
 import time
 from collections import Counter
+from collections.abc import Mapping
 from functools import lru_cache
+from typing import Any
 
 from django.conf import settings
-from django.http import HttpRequest
 
 _MOST_COUNTED = 100_000  # addresses in a minute
 
 
-def over_limit(request: HttpRequest, action: str, per_minute: int) -> bool:
+def over_limit(environ: Mapping[str, Any], action: str, per_minute: int) -> bool:
     """Count one `action` by this client, and say whether it has passed its allowance for the current minute."""
-    counts, key = counts_of(_minute()), (action, _address(request))
+    counts, key = counts_of(_minute()), (action, _address(environ))
     if key in counts or len(counts) < _MOST_COUNTED:
         counts[key] += 1
     return counts[key] > per_minute
@@ -27,7 +28,7 @@ def _minute() -> int:
     return int(time.time() // 60)
 
 
-def _address(request: HttpRequest) -> str:
+def _address(environ: Mapping[str, Any]) -> str:
     # The proxy appends the address that it saw; anything before that is the client's own claim.
-    forwarded = request.META.get("HTTP_X_FORWARDED_FOR", "") if settings.BEHIND_HTTPS_PROXY else ""
-    return forwarded.rpartition(",")[2].strip() or request.META.get("REMOTE_ADDR", "")
+    forwarded = environ.get("HTTP_X_FORWARDED_FOR", "") if settings.BEHIND_HTTPS_PROXY else ""
+    return forwarded.rpartition(",")[2].strip() or environ.get("REMOTE_ADDR", "")

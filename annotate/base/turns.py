@@ -1,7 +1,7 @@
 """Short requests that run one at a time in each process.
 
 Threads that run side by side hand the interpreter over at every query. That costs more than it overlaps, and each of
-them holds the database's locks for several times as long. `benchmarks/burst.py` measures it.
+them holds the database's locks for several times as long.
 """
 
 import threading

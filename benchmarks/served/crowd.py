@@ -162,7 +162,7 @@ async def _fill_in(browser: Browser, form: Form, choices: Form, thought: float, 
         await _sleep_until(began + step * (saved + 1))
         made = max(saved + 1, int((time.monotonic() - began) / step)) if draft_pause else saved + 1
         changed, saved = dict(list(choices.items())[saved:made]), made
-        await browser.timed("draft", browser.request(browser.path, form | changed | {"draft": "1"}))
+        await browser.timed("draft", browser.request(browser.path, {"draft": "1"} | form | changed))
         if draft_pause and time.monotonic() + draft_pause >= began + thought:
             break
         await asyncio.sleep(draft_pause)

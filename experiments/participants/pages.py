@@ -65,7 +65,7 @@ def in_its_language(request: HttpRequest, study: Study) -> AbstractContextManage
     return speaking(study.language, study.phrases)
 
 
-def fields_of(data: QueryDict) -> dict[str, str]:
+def fields_of(data: Mapping[str, Any]) -> dict[str, str]:
     return {name: str(data[name]) for name in data if name not in _NOT_ANSWERS}
 
 

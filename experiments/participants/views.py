@@ -95,7 +95,7 @@ def _welcome(request: HttpRequest, arrival: admission.Arrival, platform_id: str)
         return _resume(request, known)
     form = IdForm(study, posted(request)) if id_parameter(study) and not platform_id else None
     if request.POST.get("consent") == "yes" and (not form or form.is_valid()):
-        if over_limit(request, "consents", CONSENTS_PER_MINUTE):
+        if over_limit(request.META, "consents", CONSENTS_PER_MINUTE):
             response = consent_page(study, token, form=form, is_busy=True)
             response.status_code = 429
             return response
@@ -158,9 +158,6 @@ def _ending(request: HttpRequest, participant: Participant, page: Page | None, *
 def _take(request: HttpRequest, study: Study, token: str) -> HttpResponse:
     data = request.POST
     step, page_id = data.get("step", ""), _number(data, "page")
-    is_plain_draft = "draft" in data and "closed" not in data
-    if is_plain_draft and walking.save_draft_at_once(study, token, page_id, fields_of(data), data.getlist("cleared")):
-        return HttpResponse(status=204)
     number = _number(data, "trial") or None if step == "trial" else Page.NUMBERS.get(step)
     participant = queries.participant_at(study, token, number or 0)
     if step == "more":

@@ -108,7 +108,7 @@ def save_draft(participant: Participant, page: Page, changed: Mapping[str, str],
 def save_draft_at_once(
     study: Study, token: str, page_id: int, changed: Mapping[str, str], cleared: Collection[str]
 ) -> bool:
-    """Most requests are drafts, and most drafts need only this one statement. False if it stored nothing."""
+    """`save_draft` in one statement, if they were seen just now and nothing else is to be done. Otherwise False."""
     changes, seen_since = _draft_changes(changed, cleared), timezone.now() - _SEEN_PRECISION
     with commits.unflushed():
         return queries.patch_draft_if_nothing_is_due(study, token, page_id, changes, seen_since)

@@ -3,13 +3,15 @@
 import html
 import re
 from html.parser import HTMLParser
+from urllib.parse import urlencode
 
-from django.test import Client
+from django.test import Client, RequestFactory
 
 from annotate.corpus.importing import import_texts
 from experiments.kinds import analysis_of
 from experiments.models import Page
 from experiments.studies.services import create_study, open_study
+from regweb.quick_drafts import took_draft
 from tests.support.texts import invented_texts
 
 PAIR = {"kind": "preference", "systems": ["original", "onlyname"]}
@@ -100,6 +102,12 @@ def fields_on(page):
     parser = _Fields()
     parser.feed(page.text)
     return parser.sent
+
+
+def send_draft(url, fields):
+    """Its status, as `regweb serve` takes it."""
+    sent = (url, urlencode({"draft": "1"} | fields, doseq=True), "application/x-www-form-urlencoded")
+    return 204 if took_draft(RequestFactory().post(*sent).environ) else Client().post(*sent).status_code
 
 
 class Visitor:

@@ -7,14 +7,13 @@ from datetime import timedelta
 
 import pytest
 from django.db.models import F
-from django.test import Client
 
 from experiments.models import Page
 from experiments.participants import exclusion
 from experiments.participants.payments import payments_of
 from experiments.studies import services
 from tests.support.form_filler import Form, FormFiller
-from tests.support.studies import experiment, factorial
+from tests.support.studies import experiment, factorial, send_draft
 
 SHARED = {
     "recruitment": "prolific",
@@ -60,7 +59,7 @@ class World:
     def draft_or_close(self):
         tab, fields = self.tab(), self.rng.choice([{"closed": "1"}, {"scale-1": "3"}])
         if "page" in (values := Form(tab.page).values):
-            assert Client().post(tab.url, values | {"draft": "1"} | fields).status_code in (204, 409)
+            assert send_draft(tab.url, values | fields) in (204, 409)
 
     def decline(self):
         self.tab().client.post(f"/s/pilot/?PROLIFIC_PID=p{self.rng.randrange(12)}", {"consent": "no"})

@@ -1,14 +1,17 @@
 """What makes a crowd cheap must not show: what is kept in memory, and when the disk is waited for."""
 
 import os
+from datetime import timedelta
 
 import pytest
 from django.db import connection
+from django.db.models import F
+from django.utils import timezone
 
 from experiments.models import Page, Participant, Study
 from experiments.participants import exclusion, pages, queries, walking
 from experiments.studies.services import close_study
-from tests.support.studies import PAIR, Visitor, opened_study
+from tests.support.studies import PAIR, Visitor, opened_study, send_draft
 
 
 @pytest.mark.parametrize("kind", [{}, PAIR], ids=["choice", "preference"])
@@ -61,7 +64,7 @@ def exclude_them(study, visitor):
 
 
 def close_the_tab(study, visitor):
-    visitor.client.post(visitor.url, visitor.hidden | {"draft": "1", "closed": "1"})
+    send_draft(visitor.url, visitor.hidden | {"closed": "1"})
 
 
 @pytest.mark.parametrize(
@@ -86,11 +89,22 @@ def test_an_answer_heeds_what_changed_since_its_request_began(project, meanwhile
 def test_a_draft_needs_its_own_token_and_an_open_page(project):
     study = opened_study(project, 3, per_item=2)
     first, second = Visitor(study).start(), Visitor(study).start()
-    draft = first.hidden | {"draft": "1", "slot-1": "1"}
-    unshown = {"page": Page.objects.filter(number=2).first().pk, "trial": 2}
-    refused = [first.client.post(second.url, draft), first.client.post(first.url, draft | unshown)]
-    refused.append(first.answer().client.post(first.url, draft))
-    assert [each.status_code for each in refused] == [409] * 3 and not Page.objects.exclude(draft={}).exists()
+    draft, unshown = first.hidden | {"slot-1": "1"}, {"page": Page.objects.filter(number=2).first().pk, "trial": 2}
+    refused = [send_draft(second.url, draft), send_draft(first.url, draft | unshown)]
+    refused.append(send_draft(first.answer().url, draft))
+    assert refused == [409] * 3 and not Page.objects.exclude(draft={}).exists()
+    assert send_draft(first.url.replace(study.slug, "other"), first.hidden | {"slot-1": "1"}) == 404
+
+
+@pytest.mark.parametrize("idle_minutes", [0, 5])
+def test_a_draft_is_the_same_by_either_way_and_keeps_the_place(project, idle_minutes):
+    visitor, pause = Visitor(study := opened_study(project)).start(), timedelta(minutes=idle_minutes)
+    study.pool.places.update(expires_at=F("expires_at") - pause)
+    study.participants.update(seen_at=F("seen_at") - pause)
+    send_draft(visitor.url, visitor.hidden | {"a": "é & 語+", "b": "1", "c": "x" * 3000, "d": "\x00", "e": "1"})
+    send_draft(visitor.url, visitor.hidden | {"cleared": ["b", "e"], "f": ""})
+    assert Page.objects.get(number=1).draft == {"a": "é & 語+", "c": "x" * 2000}
+    assert not study.pool.places.filter(expires_at__lt=timezone.now() + study.hold).exists()
 
 
 def test_each_step_takes_few_statements(project, django_assert_num_queries):
@@ -104,7 +118,7 @@ def test_each_step_takes_few_statements(project, django_assert_num_queries):
     with django_assert_num_queries(11 + savepoint):
         visitor.press(direct=1)
     with django_assert_num_queries(1):
-        visitor.client.post(visitor.url, visitor.hidden | {"draft": "1", "slot-1": "1"})
+        send_draft(visitor.url, visitor.hidden | {"slot-1": "1"})
     with django_assert_num_queries(5 + savepoint):
         assert visitor.send(visitor.filled() | {"direct": "1"}).hidden["trial"] == "2"
 
@@ -142,7 +156,7 @@ def test_postgresql_waits_for_the_disk_at_consent_and_at_an_answer(transactional
         waits.append(None)
         with connection.execute_wrapper(record):
             step()
-        visitor.client.post(visitor.url, visitor.hidden | {"draft": "1", "slot-1": "1"})
+        send_draft(visitor.url, visitor.hidden | {"slot-1": "1"})
     assert waits == ["on", "off", "on"]
 
 
@@ -162,7 +176,7 @@ def test_postgresql_drops_the_plans_that_suited_a_pilot(project, monkeypatch):
 
     def take_part():
         visitor = Visitor(study, "?new").start()
-        visitor.client.post(visitor.url, visitor.hidden | {"draft": "1", "slot-1": "1"})
+        send_draft(visitor.url, visitor.hidden | {"slot-1": "1"})
         visitor.finish()
 
     for number in range(250):

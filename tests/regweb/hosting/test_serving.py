@@ -3,17 +3,20 @@ import os
 import re
 import signal
 import socket
+from urllib.parse import urlencode
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
+from experiments.models import Page
 from reg_core.errors import InputError
 from regweb import environment
 from regweb.database import open_database
 from regweb.processes import checked_ip
 from tests.support.processes import Installation, is_listening, request, wait_until
+from tests.support.studies import Visitor, opened_study
 
 
 def test_a_new_installation_prints_a_link_that_works_once_and_stops_quietly_on_ctrl_c(new_installation):
@@ -41,6 +44,20 @@ def test_no_child_keeps_the_port_when_the_parent_alone_is_ended(installation, se
     server.ready().send_signal(sent)
     assert server.wait(30) == (0 if sent == signal.SIGHUP else -sent)
     wait_until(lambda: not is_listening(server.port), seconds=10)
+
+
+def test_a_server_stores_a_draft_by_itself_and_hands_an_answer_on(installation, project):
+    port = installation.serve("--no-worker").ready().port
+    visitor, as_form = Visitor(opened_study(project)).start(), {"Content-Type": "application/x-www-form-urlencoded"}
+    draft = request(port, "POST", visitor.url, urlencode({"draft": 1, **visitor.hidden, "slot-1": 1}), as_form)
+    assert (draft.status, draft.getheader("Cache-Control"), Page.objects.get(number=1).draft) == (
+        204,
+        None,
+        {"slot-1": "1"},
+    )
+    assert (
+        "Text 2 of 3" in request(port, "POST", visitor.url, urlencode(visitor.filled() | {"direct": 1}), as_form).text
+    )
 
 
 def test_a_port_in_use_is_refused_even_if_its_owner_would_share_it():
