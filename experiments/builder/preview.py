@@ -116,7 +116,7 @@ def participant_page(request: HttpRequest, stored: Study, unsaved: Unsaved, name
         elif name == "consent":
             response = consent_page(study, "", **inset)
         else:
-            response = form_page(study, Page(purpose=name), None, **inset)
+            response = form_page(study, Page(purpose=name), None, "", **inset)
     return response.content.decode()
 
 
