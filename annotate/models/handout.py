@@ -1,10 +1,11 @@
 """The tables behind `annotate.base.handout`, which alone changes them."""
 
 import random
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import models
 from django.db.models import Case, F, Q, When
+from django.utils import timezone
 
 
 class Pool(models.Model):
@@ -18,6 +19,10 @@ class Pool(models.Model):
 
     def __str__(self) -> str:
         return self.slug
+
+    def held_until(self, holder: int) -> datetime:
+        """A study adds under half a minute that differs by person, or a crowd would renew its places all at once."""
+        return timezone.now() + self.hold + timedelta(seconds=holder * 7 % 29 if self.spread else 0)
 
 
 def random_rank() -> float:

@@ -21,7 +21,7 @@ from served.measuring import Timings
 THOUGHT_SECONDS = (2, 6)
 DRAFT_PAUSE_SECONDS = 2  # as in static/js/draft.js
 _TRIES = 5
-_BUFFER = bytearray(2**16)  # which all connections read into, one at a time
+_BUFFER = memoryview(bytearray(2**16))  # which all connections read into, one at a time
 
 Form = dict[str, str]
 
@@ -58,7 +58,7 @@ class Connection(asyncio.BufferedProtocol):
         self.transport.write(request.encode())
         return self._reply
 
-    def get_buffer(self, size: int) -> bytearray:
+    def get_buffer(self, size: int) -> memoryview:
         return _BUFFER
 
     def buffer_updated(self, size: int) -> None:

@@ -186,7 +186,7 @@ def _take_draft(participant: Participant, page: Page, data: QueryDict) -> bool:
     if "closed" in data:
         walking.note_closed(participant, page)
     elif page.is_trial and participant.has_places_due:
-        current = walking.current_page(participant)
+        current = walking.page_to_show(participant)
         return bool(current and current.pk == page.pk and not current.ending)
     return True
 

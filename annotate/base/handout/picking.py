@@ -45,7 +45,7 @@ def hold(pool: Pool, holder: int, groups: Mapping[int, str]) -> list[Place]:
         return []
     occupy = _occupy_and_move_back if pool.spread else _occupy
     occupy(*groups)
-    until = timezone.now() + pool.hold
+    until = pool.held_until(holder)
     places = [
         Place(pool_id=pool.pk, item_id=item, group=groups[item], holder=holder, expires_at=until) for item in groups
     ]

@@ -43,7 +43,7 @@ def retake(pool: Pool, place: Place) -> None:
 def extend(pool: Pool, holder: int) -> None:
     """Hold all that someone holds for longer. It changes no quota, so it needs no lock and waits for none."""
     with transaction.atomic(savepoint=False):
-        _extend(pool.pk, holder, timezone.now() + pool.hold)
+        _extend(pool.pk, holder, pool.held_until(holder))
 
 
 def finish(place: Place) -> None:

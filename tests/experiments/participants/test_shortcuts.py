@@ -107,6 +107,15 @@ def test_a_draft_is_the_same_by_either_way_and_keeps_the_place(project, idle_min
     assert not study.pool.places.filter(expires_at__lt=timezone.now() + study.hold).exists()
 
 
+def test_people_who_start_together_renew_their_places_at_different_times(project):
+    study = opened_study(project, 1, per_item=8, per_participant=1)
+    for _ in range(8):
+        Visitor(study).start()
+    pages = Page.objects.filter(number=1).select_related("place")
+    beyond = [(page.place.expires_at - page.shown_at - study.hold).total_seconds() for page in pages]
+    assert all(0 < seconds < 60 for seconds in beyond) and max(beyond) - min(beyond) > 15
+
+
 def test_each_step_takes_few_statements(project, django_assert_num_queries):
     study = opened_study(project, 3, per_item=2)
     Visitor(study).start().finish()
