@@ -72,9 +72,7 @@ class Participant(models.Model):
     seen_at = models.DateTimeField(default=timezone.now)
     seconds = models.FloatField(null=True)  # from consent to the end
     was_cut_short = models.BooleanField(default=False)  # closing the study took pages from their sequence
-    revision = models.PositiveIntegerField(
-        default=0
-    )  # rises with each step of theirs, and each exclusion or its undoing
+    revision = models.PositiveIntegerField(default=0)  # rises with each step, exclusion and reinstatement
 
     objects = Participants.as_manager()
 
@@ -93,6 +91,7 @@ class Participant(models.Model):
     class Meta:
         indexes = [models.Index(fields=["study"], condition=Q(simulated=True), name="participant_simulated")]
         constraints = [
+            # The token comes first, so that a page can be found by it alone.
             models.UniqueConstraint(fields=["token", "study"], name="participant_token"),
             models.UniqueConstraint(fields=["study", "pseudonym"], name="participant_pseudonym"),
             models.UniqueConstraint(

@@ -187,7 +187,7 @@ def _hold_nothing_if_excluded(participant: Participant) -> None:
 def _hold_items(participant: Participant, size: int, seen: Mapping[str, int]) -> list[Place]:
     pool = participant.study.pool
     rows = _next_openings(pool.pk, participant.pk)
-    share = choose_share(list(map(Opening._make, rows)), size, seen)
+    share = choose_share([Opening(*row) for row in rows], size, seen)
     if len(share) < size and len(rows) == _ITEMS_IN_VIEW:
         share = choose_share([Opening(*row) for row in _openings(pool.pk, participant.pk)], size, seen)
     return handout.hold(pool, participant.pk, {each.item: each.text for each in share})

@@ -1,4 +1,4 @@
-"""When a participant's request waits for the disk. It keeps nobody else waiting meanwhile."""
+"""When a participant's request waits for the disk. Where it can, it lets the others go on meanwhile."""
 
 import os
 from collections.abc import Iterator

@@ -5,7 +5,6 @@ from typing import Any
 
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.db.models.functions import Greatest, Random
-from django.utils import timezone
 
 from annotate.base import precompiled
 from annotate.base.handout.locking import require_lock
@@ -66,7 +65,7 @@ def _hold_new_item(pool: Pool, holder: int, after: float) -> Place | None:
         item_id=item_id,
         group=group,
         holder=holder,
-        expires_at=timezone.now() + pool.hold,
+        expires_at=pool.held_until(holder),
         cursor=rank if tier == Item.Tier.ORDINARY else after,
     )
     return precompiled.insert(place)

@@ -27,7 +27,7 @@ def renew(pool: Pool, place: Place) -> bool:
     require_lock(pool.pk)
     if not place.is_unanswered or (place.state == State.LAPSED and not _occupy(place)):
         return False
-    place.state, place.expires_at = State.HELD, timezone.now() + pool.hold
+    place.state, place.expires_at = State.HELD, pool.held_until(place.holder)
     place.save(update_fields=["state", "expires_at"])
     return True
 
@@ -36,7 +36,7 @@ def retake(pool: Pool, place: Place) -> None:
     """Undo `release`, if the item still has room."""
     require_lock(pool.pk)
     if place.state == State.RELEASED and _occupy(place):
-        place.state, place.expires_at = State.HELD, timezone.now() + pool.hold
+        place.state, place.expires_at = State.HELD, pool.held_until(place.holder)
         place.save(update_fields=["state", "expires_at"])
 
 
